@@ -268,6 +268,9 @@ def verify(
         bool,
         typer.Option("--trust-templates", help="Run the custom templates that the report names."),
     ] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Also exit 1 if anything could not be checked.")
+    ] = False,
     quiet: Quiet = False,
 ) -> None:
     """Check a report against its input files."""
@@ -275,21 +278,8 @@ def verify(
         from reportgen.verify import verify as check
 
         found = check(report, data, trust_templates=trust_templates, progress=progress)
-    groups = {"Matches": found.matched, "Differs": found.differs, "Not checked": found.unchecked}
-    outcome = (
-        "Verification failed."
-        if found.differs
-        else "Verified, except for what was not checked."
-        if found.unchecked
-        else "Verified."
-    )
-    if found.differs or not quiet:
-        print(
-            "\n".join(
-                [*(f"{name}: {line}" for name, lines in groups.items() for line in lines), outcome]
-            )
-        )
-    raise typer.Exit(FAILED if found.differs else 0)
+    _print(found.account(strict=strict, quiet=quiet))
+    raise typer.Exit(0 if found.passes(strict=strict) else FAILED)
 
 
 @app.command()

@@ -47,6 +47,20 @@ class Verification:
     differs: list[str] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
 
+    def passes(self, *, strict: bool) -> bool:
+        return not (self.differs or (strict and self.unchecked))
+
+    def account(self, *, strict: bool, quiet: bool) -> list[str]:
+        """What the command prints."""
+        if quiet and not (self.differs or self.unchecked):
+            return []
+        groups = {"Matches": self.matched, "Differs": self.differs, "Not checked": self.unchecked}
+        lines = [f"{name}: {line}" for name, lines in groups.items() for line in lines]
+        if not self.passes(strict=strict):
+            return [*lines, "Verification failed."]
+        outcome = "Verified, except for what was not checked." if self.unchecked else "Verified."
+        return [*lines, outcome]
+
 
 def verify(
     path: Path, data: Path, *, trust_templates: bool = False, progress: Progress = silent
