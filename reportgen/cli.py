@@ -236,7 +236,7 @@ def init(
     with _working(quiet=quiet):
         from reportgen.starter import write_starter
 
-        notices = write_starter(files, out)
+        notices = write_starter(files, out, columns={}, positive=None)
     if not quiet:
         _print([*notices, f"Wrote {out}. Check its guesses, then run: reportgen build {out}"])
 

@@ -6,13 +6,13 @@ import numpy as np
 
 from reportgen.data import groups
 from reportgen.data.classes import Settled
-from reportgen.data.join import join
 from reportgen.data.keys import first_seen_codes, paired_hash, repeated
+from reportgen.data.matching import Matched
 from reportgen.data.outputs import Outputs, outputs
 from reportgen.data.plan import SamplePlan
-from reportgen.data.roles import Roles
+from reportgen.data.roles.chosen import Roles
 from reportgen.data.sample import MISSING, Feature, Sample, taken
-from reportgen.data.screening import Screening
+from reportgen.data.screening import IGNORED, Screening
 from reportgen.errors import DataError
 from reportgen.read.collectors import NO_KEY
 from reportgen.read.contents import Contents
@@ -28,17 +28,19 @@ WEIGHT_RANGE = (1e-30, 1e30)
 
 
 def from_file(
-    plan: SamplePlan, contents: Contents, settled: Settled, *, exclude: bool
+    plan: SamplePlan, labels: Matched, contents: Contents, settled: Settled, *, exclude: bool
 ) -> tuple[Sample, list[DataNote]]:
     roles, classes, k = plan.roles, settled.classes, len(settled.classes.names)
-    joined, join_notes = join(roles, contents)
-    rows = Screening(roles, contents, join=joined, exclude=exclude)
-    rows.count = _counts(rows)
-    rows.screen_partners()
-    output, output_notes = outputs(plan, rows, settled)
     label = roles.columns["truth"]
-    truth = rows.aligned(label, classes.codes(contents[label]))
-    rows.lacking(label, truth == k, "true label")
+    rows = Screening(roles, contents, join=labels.join, exclude=exclude)
+    rows.count = _counts(rows)
+    if labels.ignored is not None:
+        rows.leave_out(label, labels.ignored, IGNORED)
+    rows.screen_partners(labels.truth.ignored)
+    output, output_notes = outputs(plan, labels.prediction, rows, settled)
+    truth = rows.aligned(label, classes.codes(labels.truth))
+    blank = truth == k if labels.ignored is None else (truth == k) & ~labels.ignored
+    rows.lacking(label, blank, "true label")
     _screen_context(rows)
     run, run_notes = _runs(rows)
     slices, features, attribute_notes = _attributes(plan, rows)
@@ -50,6 +52,7 @@ def from_file(
         score=output.score,
         score_type=None if output.score is None else plan.model.score_type,
         threshold=output.threshold,
+        confidence=output.confidence,
         ids=contents[roles.truth_id].array("key") if ids is None and roles.truth_id else ids,
         cluster_keys=rows.values("cluster"),
         run=run,
@@ -58,11 +61,11 @@ def from_file(
         features=features,
         source=roles.table.label,
         exclusions=rows.exclusions,
-        unlabelled=_unlabelled(rows, truth == k, output) if classes.task is Task.BINARY else (0, 0),
+        unlabelled=_unlabelled(rows, blank, output) if classes.task is Task.BINARY else (0, 0),
     )
     sample = _kept(sample, rows)
     cluster, cluster_notes = _clusters(sample, roles, contents)
-    notes = [*join_notes, *output_notes, *classes.merges(contents[label]), *rows.notes]
+    notes = [*labels.notes, *output_notes, *classes.merges(contents[label]), *rows.notes]
     notes += [*run_notes, *attribute_notes, *cluster_notes]
     return replace(sample, design=replace(sample.design, cluster=cluster)), notes
 
@@ -97,7 +100,8 @@ def _screen_context(rows: Screening) -> None:
         rows.refuse(
             refs["weight"], wrong, "the weight is negative or absurdly large", fix="Correct it."
         )
-        rows.lacking(refs["weight"], ~((weight > least) & np.isfinite(weight)), "weight above zero")
+        rows.lacking(refs["weight"], ~np.isfinite(weight), "usable weight")
+        rows.leave_out(refs["weight"], weight <= least, "a weight of 0")
 
 
 def _runs(rows: Screening) -> tuple[Factor | None, list[DataNote]]:
@@ -159,6 +163,7 @@ def _kept(sample: Sample, screening: Screening) -> Sample:
         predicted=sample.predicted[rows],
         design=sample.design.take(rows),
         score=taken(sample.score, rows),
+        confidence=taken(sample.confidence, rows),
         ids=taken(sample.ids, rows),
         cluster_keys=taken(sample.cluster_keys, rows),
         run=taken(sample.run, rows),

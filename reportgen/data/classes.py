@@ -5,17 +5,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.data import content, labels
-from reportgen.data.labels import TRUTH_VALUES, Classes, LabelColumn, spelling
-from reportgen.data.roles import Roles
-from reportgen.errors import DataError, listing
+from reportgen.data import labels
+from reportgen.data.labels import Classes
+from reportgen.data.matching import Matched
+from reportgen.data.plan import SamplePlan
+from reportgen.data.roles import evidence, names
+from reportgen.data.roles.chosen import Roles
+from reportgen.data.spellings import TRUTH_VALUES, spelling, unwrapped
+from reportgen.errors import DataError, listing, shown
 from reportgen.read.contents import Contents
+from reportgen.read.table import Ref
 from reportgen.results import DataNote, Task
 from reportgen.spec.load import LoadedSpec
+from reportgen.spec.yaml_text import as_yaml
 from reportgen.stats.arrays import Array, tally
 from reportgen.wording import quoted
 
 SPEC = "spec"
+
+
+class UnclearPositive(DataError):
+    def __init__(self, message: str, *, rarer: str) -> None:
+        super().__init__(message)
+        self.rarer = rarer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,10 +38,10 @@ class Settled:
 
 
 def settle(
-    loaded: LoadedSpec, models: Sequence[Roles], contents: Contents
+    loaded: LoadedSpec, classes: Classes, models: Sequence[Roles], contents: Contents
 ) -> tuple[Settled, list[DataNote]]:
-    spec = loaded.spec
-    classes, notes = _classes(loaded, models, contents)
+    """Put the positive class last, where there are two."""
+    spec, notes = loaded.spec, list[DataNote]()
     listed = classes.names if spec.classes or not models else None
     target = classes.require(spec.positive, loaded.where("positive")) if spec.positive else None
     if classes.task is Task.MULTICLASS:
@@ -46,7 +58,7 @@ def settle(
 
 def _scored_class(roles: Roles, classes: Classes) -> int | None:
     """The class that a lone score column is named after."""
-    label = roles.scores.single and content.class_in_name(roles.scores.single)
+    label = roles.scores.single and names.scored_class(roles.scores.single)
     return classes.find(label) if label else None
 
 
@@ -56,37 +68,34 @@ def _check_scored_class(roles: Roles, classes: Classes, target: int) -> None:
         raise DataError(
             f"{roles.table.label}: {quoted(str(roles.scores.single))} seems to score "
             f"{quoted(other)}, but the positive class is {quoted(positive)}. Write `positive: "
-            f"{other}`, or export the other class's score."
+            f"{as_yaml(other)}`, or export the other class's score."
         )
 
 
-def _classes(
-    loaded: LoadedSpec, models: Sequence[Roles], contents: Contents
+def find(
+    loaded: LoadedSpec, samples: Sequence[SamplePlan], rows: Sequence[Matched]
 ) -> tuple[Classes, list[DataNote]]:
+    """The classes that the spec lists, or else those in the data."""
     spec = loaded.spec
-    if spec.classes:
-        return labels.declared(spec.classes), []
-    if not models:
-        return labels.declared(_names_for_typed_counts(loaded)), []
-    pairs = [
-        [
-            LabelColumn(column=contents[roles.columns[role]], is_truth=role == "truth")
-            for role in ("truth", "prediction")
-            if role in roles.columns
-        ]
-        for roles in models
-    ]
-    columns = list(dict.fromkeys(column for pair in pairs for column in pair))
+    if spec.classes or not samples:
+        classes = labels.declared(spec.classes or _names_for_typed_counts(loaded))
+        for label in (label for label in spec.ignore_labels if classes.find(label) is not None):
+            raise DataError(
+                f"{loaded.where('ignore_labels')}: {shown(label)} is also a class. Remove it from "
+                "`classes` or from `ignore_labels`."
+            )
+        return classes, []
+    columns = list(dict.fromkeys(column for own in rows for column in own.columns))
     for column in columns:
         labels.check_last_line(column)
-    families = [roles.scores.by_class for roles in models]
+    families = [sample.roles.scores.by_class for sample in samples]
     named = [label for family in families if isinstance(family, dict) for label in family]
     if spec.positive and len({spelling(label) for c in columns for label in c.uses}) == 1:
         named.append(spec.positive)
     classes, notes = labels.discovered(columns, named), []
-    for pair in pairs:
-        if len(pair) == 2:
-            notes += labels.check_vocabulary(pair[0], pair[1], classes)
+    for own in rows:
+        if own.prediction:
+            notes += labels.check_vocabulary(own.truth, own.prediction, classes)
     return classes, notes
 
 
@@ -109,6 +118,9 @@ def _positive(
     scored = {_scored_class(roles, classes) for roles in lone}
     if len(scored) == 1 and (target := scored.pop()) is not None:
         return target, "as the score column is named after it"
+    favoured = {_predicted_when_high(roles, classes, contents) for roles in lone}
+    if len(favoured) == 1 and (target := favoured.pop()) is not None:
+        return target, "as it is predicted where the score is high"
     if not models and (not spec.classes or any(model.counts for model in spec.models)):
         return 1, "as it is listed second"
     sizes = (
@@ -118,12 +130,23 @@ def _positive(
     )
     if not lone and sizes[0] != sizes[1]:
         return int(sizes.argmin()), "as it is the rarer one"
+    if set(map(unwrapped, classes.names)) in ({"-1", "1"}, {"0", "1"}):
+        return classes.require("1", SPEC), "as the labels mean no and yes"
     cause = "a score could belong to either" if lone else "they are equally common"
-    raise DataError(
+    raise UnclearPositive(
         f"{loaded.where('positive')}: cannot tell which of {listing(classes.names)} is the "
-        f"positive class, since {cause}. Name it, as in `positive: "
-        f"{classes.names[int(sizes.argmin())]}` (or --positive)."
+        f"positive class, since {cause}. Write `positive: {as_yaml(classes.names[0])}` or "
+        f"`positive: {as_yaml(classes.names[1])}` (or use --positive).",
+        rarer=classes.names[int(sizes.argmin())],
     )
+
+
+def _predicted_when_high(roles: Roles, classes: Classes, contents: Contents) -> int | None:
+    if not (prediction := roles.columns.get("prediction")):
+        return None
+    score = contents[Ref(roles.table, str(roles.scores.single))].array("number")
+    found = evidence.spreads(contents[prediction].labels, score)
+    return classes.find(found[1].label) if evidence.is_cut(found) else None
 
 
 def _class_sizes(roles: Roles, classes: Classes, contents: Contents) -> Array:
@@ -133,4 +156,7 @@ def _class_sizes(roles: Roles, classes: Classes, contents: Contents) -> Array:
         if count and count.table is truth.table
         else None
     )
-    return tally(classes.codes(contents[truth]), 3, cases)[:2]
+    factor = contents[truth].labels
+    by_level = tally(factor.codes, len(factor.levels), cases)
+    codes = np.array([classes.find(level) for level in factor.levels])
+    return np.array([by_level[codes == code].sum() for code in (0, 1)])

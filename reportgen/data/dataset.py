@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.data import assemble, classes, deployment
+from reportgen.data import assemble, classes, deployment, labels, one_hot
 from reportgen.data.groups import MAX_SLICE_VALUES
 from reportgen.data.keys import paired_hash
+from reportgen.data.matching import label_hints, matched
 from reportgen.data.plan import Plan
+from reportgen.data.roles.confirm import confirmed, with_score_understood
 from reportgen.data.sample import Dataset, Sample
 from reportgen.data.training import training
 from reportgen.errors import DataError, listing
@@ -21,19 +23,33 @@ from reportgen.wording import joined
 
 def dataset(loaded: LoadedSpec, plan: Plan, contents: Contents) -> Dataset:
     spec, exclude = loaded.spec, loaded.spec.missing == "exclude"
-    settled, notes = classes.settle(loaded, [sample.roles for sample in plan.samples], contents)
+    plan, contents = _confirmed(loaded, plan, contents)
+    rows = [matched(sample.roles, contents, ignore=spec.ignore_labels) for sample in plan.samples]
+    found, notes = classes.find(loaded, plan.samples, rows)
+    plan = plan.with_roles(
+        lambda own: with_score_understood(
+            own.roles, contents, model=own.model, classes=len(found.names)
+        )
+    )
+    settled, more = classes.settle(loaded, found, [own.roles for own in plan.samples], contents)
+    notes += more
+    hints = [*(h for own in plan.samples for h in own.roles.hints), *label_hints(spec, rows)]
+    model_rows = dict(zip(plan.models, rows, strict=False))
+    reference_rows = dict(zip(plan.references, rows[len(plan.models) :], strict=True))
     samples, references, seen = {}, {}, None
     for index, (name, model) in enumerate(zip(spec.model_names, spec.models, strict=True)):
         if name in plan.models:
             samples[name], more = assemble.from_file(
-                plan.models[name], contents, settled, exclude=exclude
+                plan.models[name], model_rows[name], contents, settled, exclude=exclude
             )
             notes += more
         else:
             samples[name] = _typed(model, settled, loaded.where("models", index))
     _check_intersections(loaded, samples.values())
     for name, reference in plan.references.items():
-        references[name], more = assemble.from_file(reference, contents, settled, exclude=exclude)
+        references[name], more = assemble.from_file(
+            reference, reference_rows[name], contents, settled, exclude=exclude
+        )
         notes += more
     if plan.training:
         seen, more = training(plan.training, contents, exclude=exclude)
@@ -42,6 +58,8 @@ def dataset(loaded: LoadedSpec, plan: Plan, contents: Contents) -> Dataset:
         notes.insert(
             0, DataNote(source=classes.SPEC, kind="read", text=f"The counts typed for {typed}.")
         )
+    notices = [notice for table in contents.tables.values() for notice in table.notices]
+    notices += [f"{hint.source}: {hint.text}" for hint in hints]
     return Dataset(
         classes=settled.classes.names,
         target=settled.target,
@@ -51,12 +69,23 @@ def dataset(loaded: LoadedSpec, plan: Plan, contents: Contents) -> Dataset:
         samples=samples,
         references=references,
         training=seen,
-        notes=_by_source(plan, contents, notes),
+        notes=_by_source(plan, contents, [*hints, *notes]),
         inputs=_inputs(contents),
-        notices=tuple(
-            dict.fromkeys(n for table in contents.tables.values() for n in table.notices)
-        ),
+        notices=tuple(dict.fromkeys(notices)),
+        roles={name: own.roles for name, own in plan.models.items()},
     )
+
+
+def _confirmed(loaded: LoadedSpec, plan: Plan, contents: Contents) -> tuple[Plan, Contents]:
+    """The roles as all rows bear them out, and the contents with any one-hot truth as labels."""
+    spec = loaded.spec
+    listed = labels.declared(spec.classes).names if spec.classes else ()
+    for sample in plan.samples:
+        contents = one_hot.with_labels(sample.roles, contents, listed=listed)
+    plan = plan.with_roles(
+        lambda own: confirmed(own.roles, contents, model=own.model, positive=spec.positive)
+    )
+    return plan, contents
 
 
 def _by_source(plan: Plan, contents: Contents, later: Sequence[DataNote]) -> tuple[DataNote, ...]:

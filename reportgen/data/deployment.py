@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from reportgen.data.classes import Settled
-from reportgen.data.labels import spelling
 from reportgen.data.sample import Sample
+from reportgen.data.spellings import spelling
 from reportgen.errors import DataError, listing
 from reportgen.results import Task
 from reportgen.spec.load import LoadedSpec

@@ -9,9 +9,9 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from reportgen.data.content import head_numbers
-from reportgen.data.labels import commonest, natural_order, spelling, tidy
+from reportgen.data.roles.survey import head_numbers
 from reportgen.data.sample import MISSING, Feature
+from reportgen.data.spellings import commonest, natural_order, spelling, tidy
 from reportgen.errors import DataError, shown
 from reportgen.read.contents import Column, Contents
 from reportgen.read.factor import Factor

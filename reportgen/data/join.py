@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.data.keys import match, paired_hash, repeated
-from reportgen.data.roles import Roles
+from reportgen.data.roles.chosen import Roles
 from reportgen.errors import DataError, shown
 from reportgen.read.collectors import NO_KEY
 from reportgen.read.contents import Column, Contents

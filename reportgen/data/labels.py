@@ -1,68 +1,47 @@
 """Settle the classes, the spellings that mean each, and the positive one."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from reportgen.data.spellings import (
+    INTEGER,
+    TRUTH_VALUES,
+    commonest,
+    natural_order,
+    spelling,
+    tidy,
+    unwrapped,
+)
 from reportgen.errors import DataError, did_you_mean, listing, shown
 from reportgen.read.contents import Column
 from reportgen.read.numbers import NO_VALUE
 from reportgen.results import DataNote, Task
 from reportgen.spec.model import MAX_CLASSES
+from reportgen.spec.yaml_text import as_yaml
 from reportgen.stats.arrays import Array, code_type, tally
 from reportgen.wording import joined, plural, quoted
 
-TRUTH_VALUES = {"0": "0", "false": "0", "no": "0", "1": "1", "true": "1", "yes": "1"}
 OPPOSITES = {"0": "1", "false": "true", "no": "yes", "1": "0", "true": "false", "yes": "no"}
-WHOLE = re.compile(r"(-?\d+)[.,]0+|(\d)\.0+e\+00")
-
-
-def tidy(label: str) -> str:
-    """A label as it is printed: "1.0" is 1, and invisible differences are gone."""
-    text = " ".join(unicodedata.normalize("NFC", label).replace("\u200b", "").split())
-    text = "".join(
-        c if c.isprintable() or unicodedata.category(c) != "Cc" else "\ufffd" for c in text
-    )
-    whole = WHOLE.fullmatch(text)
-    return (whole[1] or whole[2]) if whole else text
-
-
-def spelling(label: str) -> str:
-    """What spellings of one label have in common."""
-    return tidy(unicodedata.normalize("NFKC", label)).casefold()
-
-
-def natural_order(label: str) -> tuple[float, list[str], str]:
-    number = float(label) if re.fullmatch(r"-?\d+(\.\d+)?", label) else np.inf
-    return (
-        number,
-        [p.zfill(30) if p.isdecimal() else p for p in re.split(r"(\d+)", label.casefold())],
-        label,
-    )
-
-
-def commonest(uses: Mapping[str, float]) -> str:
-    return min(uses, key=lambda text: (-uses[text], text))
 
 
 @dataclass(frozen=True, kw_only=True)
 class LabelColumn:
     column: Column
     is_truth: bool
+    ignored: Array | None = field(default=None, compare=False)  # rows whose labels do not count
 
     @cached_property
     def uses(self) -> dict[str, int]:
         """The rows of each label that is not blank."""
         factor = self.column.labels
-        counts = tally(factor.codes, len(factor.levels))
-        return {
-            level: int(n) for level, n in zip(factor.levels, counts, strict=True) if tidy(level)
-        }
+        codes = factor.codes if self.ignored is None else factor.codes[~self.ignored]
+        counts = zip(factor.levels, tally(codes, len(factor.levels)), strict=True)
+        return {level: int(n) for level, n in counts if n and tidy(level)}
 
 
 def _label_error(column: Column, label: str, message: str) -> DataError:
@@ -90,16 +69,24 @@ class Classes:
         return found
 
     @cached_property
+    def _unwrapped(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for alias, name in self.aliases.items():
+            found.setdefault(unwrapped(alias), set()).add(name)
+        return found
+
+    @cached_property
     def _positions(self) -> dict[str, int]:
         return {name: position for position, name in enumerate(self.names)}
 
     def find(self, label: str) -> int | None:
-        key = spelling(label)
-        fits = {self.aliases[label]} if label in self.aliases else self._loose.get(key)
+        key = unwrapped(label)
+        fits = {self.aliases[label]} if label in self.aliases else self._loose.get(spelling(label))
+        fits = fits or self._unwrapped.get(key)
         if fits is None and key in TRUTH_VALUES and self.task is Task.BINARY:
             fits = {
                 n
-                for k, names in self._loose.items()
+                for k, names in self._unwrapped.items()
                 if TRUTH_VALUES.get(k) == TRUTH_VALUES[key]
                 for n in names
             }
@@ -114,19 +101,19 @@ class Classes:
             )
         return found
 
-    def codes(self, column: Column) -> Array:
-        """Each row's class; one past the last where the label is missing."""
-        factor, missing = column.labels, len(self.names)
+    def codes(self, labels: LabelColumn) -> Array:
+        """Each row's class; one past the last where the label is missing or ignored."""
+        factor, missing = labels.column.labels, len(self.names)
         found = [self.find(level) for level in factor.levels]
-        for position, (level, code) in enumerate(zip(factor.levels, found, strict=True)):
-            if code is None and spelling(level) not in NO_VALUE:
-                rows = plural(int(np.count_nonzero(factor.codes == position)), "row")
+        for level, code in zip(factor.levels, found, strict=True):
+            if code is None and spelling(level) not in NO_VALUE and level in labels.uses:
+                ignore = f" To drop such rows, write `ignore_labels: {as_yaml([tidy(level)])}`."
                 raise _label_error(
-                    column,
+                    labels.column,
                     level,
-                    f"{shown(level)} ({rows}) is not one of `classes`."
+                    f"{shown(level)} ({plural(labels.uses[level], 'row')}) is not one of `classes`."
                     f"{did_you_mean(level, self.names)} Correct it, or add it to "
-                    f"{listing(self.names, 10)}.",
+                    f"{listing(self.names, 10)}.{ignore if labels.is_truth else ''}",
                 )
         lookup = np.array([missing if code is None else code for code in found], code_type(missing))
         return np.asarray(lookup[factor.codes])
@@ -161,16 +148,16 @@ def discovered(columns: Sequence[LabelColumn], named: Iterable[str]) -> Classes:
         _check_count(column)
         for level, count in column.uses.items():
             uses[column.is_truth][tidy(level)] += count
-    keys = {spelling(label) for side in uses.values() for label in side}
+    keys = {unwrapped(label) for side in uses.values() for label in side}
     real = keys - set(NO_VALUE)
     # "NA" is a name like any other, except among numbers or true and false.
-    coded = bool(real) and all(key in TRUTH_VALUES or re.fullmatch(r"-?\d+", key) for key in real)
+    coded = bool(real) and all(key in TRUTH_VALUES or INTEGER.fullmatch(key) for key in real)
     boolean = real <= TRUTH_VALUES.keys()
     groups: dict[str, dict[str, float]] = {}
     for side in (uses[True], uses[False], Counter(map(tidy, named))):
         known = set(groups)
         for label, count in side.items():
-            key = spelling(label)
+            key = unwrapped(label)
             key = TRUTH_VALUES.get(key, key) if boolean else key
             if key not in known and not (coded and key in NO_VALUE):
                 groups.setdefault(key, {})[label] = count
@@ -207,7 +194,7 @@ def check_vocabulary(
         return [classes.names[code] for code in sorted(codes)]
 
     def all_numbers(names: Iterable[str]) -> bool:
-        return all(name.lstrip("-").isdecimal() for name in names)
+        return all(INTEGER.fullmatch(unwrapped(name)) for name in names)
 
     actual, predicted = names_in(truth), names_in(prediction)
     true_names = set(actual)
@@ -216,14 +203,16 @@ def check_vocabulary(
         return []
     if extra == predicted and len(actual) + len(predicted) > 2:
         codes, names = (predicted, actual) if all_numbers(predicted) else (actual, predicted)
-        pairs = ", ".join(f"{code}: NAME" for code in codes[:4])
+        pairs = ", ".join(f"{as_yaml(code)}: NAME" for code in codes[:4])
         raise prediction.column.error(
             0,
             f"the predictions ({listing(predicted, 6)}) share no label with the truth "
             f"({listing(actual, 6)}). Say which is which: write `classes: {{{pairs}}}`, each NAME "
             f"one of {listing(names, 6)}.",
         )
-    if len(actual) == len(predicted) and all_numbers(actual + predicted):
+    unpredicted = _values(name for name in actual if name not in predicted)
+    recoded = len(actual) == len(predicted) and all_numbers(actual + predicted)
+    if recoded or unpredicted & _values(extra):
         raise prediction.column.error(
             0,
             f"the predictions ({listing(predicted, 6)}) seem to be coded differently from the "
@@ -232,6 +221,12 @@ def check_vocabulary(
         )
     text = f"Predicted, but never true: {joined(map(quoted, extra))}."
     return [prediction.column.table.note("inferred", text)]
+
+
+def _values(names: Iterable[str]) -> set[float]:
+    """The labels that are numbers, so that "01" and "1", or "2.50" and "2.5", are seen to clash."""
+    keys = map(unwrapped, names)
+    return {float(key.replace(",", ".")) for key in keys if re.fullmatch(r"-?\d+([.,]\d+)?", key)}
 
 
 def check_last_line(labels: LabelColumn) -> None:

@@ -1,22 +1,27 @@
 """A model's scores and predicted labels, checked and put in class order."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import softmax
 
 from reportgen.data.classes import Settled
+from reportgen.data.labels import LabelColumn
 from reportgen.data.plan import SamplePlan
+from reportgen.data.roles import evidence
+from reportgen.data.roles.families import sum_tolerance
+from reportgen.data.roles.survey import OVERSHOOT
 from reportgen.data.screening import Screening
 from reportgen.errors import DataError, listing, shown
+from reportgen.read.factor import Factor
 from reportgen.read.table import Ref
 from reportgen.results import DataNote, Task
 from reportgen.stats.arrays import Array, code_type
-from reportgen.wording import number, quoted
+from reportgen.wording import joined, number, plural, quoted
 
-ROUNDING = 0.005  # what each probability may lose to two decimals
-LOOSEST_SUM = 0.05
-FEWEST_TO_TELL = 10
+ORDER_ROWS = 10_000  # enough to see which score goes with which prediction
 LARGEST_SCORE = 1e100
 DEFAULT_THRESHOLDS = {"probability": 0.5, "logit": 0.0}
 
@@ -26,9 +31,12 @@ class Outputs:
     predicted: Array
     score: Array | None
     threshold: float | None = None
+    confidence: Array | None = None
 
 
-def outputs(plan: SamplePlan, rows: Screening, settled: Settled) -> tuple[Outputs, list[DataNote]]:
+def outputs(
+    plan: SamplePlan, prediction: LabelColumn | None, rows: Screening, settled: Settled
+) -> tuple[Outputs, list[DataNote]]:
     roles, classes, k = plan.roles, settled.classes, len(settled.classes.names)
     score, notes = _scores(plan, rows, settled) if roles.scores else (None, [])
     threshold = plan.model.threshold
@@ -38,19 +46,19 @@ def outputs(plan: SamplePlan, rows: Screening, settled: Settled) -> tuple[Output
             f"{plan.place}: `threshold` needs {cause}. Remove it, or name the column under "
             "`columns.score`."
         )
-    if threshold is None and (ref := roles.columns.get("prediction")):
-        predicted = classes.codes(rows.contents[ref])
-        notes += classes.merges(rows.contents[ref])
-        rows.lacking(ref, predicted == k, "prediction")
-        lone = roles.scores.single if plan.model.score_type == "probability" else None
-        if lone and score is not None and _is_confidence(score, predicted):
-            text = (
-                f"{quoted(lone)} is never below 0.5 for either prediction, so it is read "
-                "as the confidence in the predicted class."
-            )
-            notes.append(roles.table.note("inferred", text))
-            score = np.where(predicted == 1, score, 1 - score)
-        return Outputs(predicted=predicted, score=score), notes
+    if prediction and (threshold is None or roles.scores.confidence):
+        predicted = classes.codes(prediction)
+        notes += classes.merges(prediction.column)
+        rows.lacking(roles.columns["prediction"], predicted == k, "prediction")
+        if score is not None and roles.scores.confidence:
+            if classes.task is Task.MULTICLASS:
+                return Outputs(predicted=predicted, score=None, confidence=score), notes
+            # Rounded, so that 1 − 0.9 ties with 0.1 and meets a threshold of 0.1.
+            score = np.where(predicted == 1, score, np.round(1 - score, 15))
+        elif score is not None and classes.task is Task.MULTICLASS:
+            _check_order(plan, predicted, score, classes.names)
+        if threshold is None:
+            return Outputs(predicted=predicted, score=score), notes
     assert score is not None
     if classes.task is Task.MULTICLASS:
         notes.append(
@@ -70,6 +78,21 @@ def outputs(plan: SamplePlan, rows: Screening, settled: Settled) -> tuple[Output
     ), notes
 
 
+def _check_order(plan: SamplePlan, predicted: Array, score: Array, names: Sequence[str]) -> None:
+    """Scores in another order than was thought still pick the predictions, under other names."""
+    some = slice(None, None, max(len(predicted) // ORDER_ROWS, 1))
+    labels = Factor(codes=predicted[some], levels=(*names, ""))
+    found = evidence.label_of_highest(labels, score[some]) or {}
+    swapped = [(names[code], label) for code, label in found.items() if names[code] != label]
+    if len(swapped) > 1 and len(predicted) >= evidence.SURE_ROWS:
+        taken_for, label = swapped[0]
+        raise DataError(
+            f"{plan.place}: the scores seem to be in another order than the classes: wherever the "
+            f"score taken for {shown(taken_for)} is the highest, {shown(label)} is predicted. List "
+            "`classes` in the scores' order, or give each column's class under `columns.scores`."
+        )
+
+
 def _default_threshold(plan: SamplePlan) -> float:
     if plan.model.score_type != "rank":
         return DEFAULT_THRESHOLDS[plan.model.score_type]
@@ -81,15 +104,6 @@ def _default_threshold(plan: SamplePlan) -> float:
     )
 
 
-def _is_confidence(score: Array, predicted: Array) -> bool:
-    """Pipelines often give the probability of whichever class they predict."""
-    if np.nanmin(score, initial=1) < 0.5 or len(score) < FEWEST_TO_TELL:
-        return False
-    return bool(
-        np.nanmax(score[predicted == 0], initial=0) > np.nanmin(score[predicted == 1], initial=1)
-    )
-
-
 def _scores(plan: SamplePlan, rows: Screening, settled: Settled) -> tuple[Array, list[DataNote]]:
     scores, table, names = plan.roles.scores, plan.roles.table, settled.classes.names
     score_type, k = plan.model.score_type, len(names)
@@ -98,21 +112,25 @@ def _scores(plan: SamplePlan, rows: Screening, settled: Settled) -> tuple[Array,
         raise DataError(
             f"{table.label}: one score column, {shown(scores.single)}, cannot rank {k} classes "
             f"({listing(names, 8)}). Correct the labels, give a score for each class under "
-            "`columns.scores`, or write `columns: {score: none}`."
+            "`columns.scores`, or write `columns: {score: none}`. If it is the confidence in the "
+            "predicted class, name it under `columns.confidence`."
         )
-    columns = _screened_scores(plan, rows)
-    if scores.single:
-        return columns[0][1], []
-    order, notes = _class_order(
+    if scores.confidence and score_type != "probability":
+        raise DataError(f"{plan.place}: a confidence is a probability. Remove `score_type`.")
+    columns, notes = _screened_scores(plan, rows)
+    if scores.single or scores.confidence:
+        return columns[0][1], notes
+    order, order_notes = _class_order(
         plan, settled, width=len(columns), first_row=rows.contents.tables[table].where(0)
     )
+    notes += order_notes
     matrix = np.column_stack([columns[order.index(c)][1] for c in range(k)])
     if rows.dropped is not None:
         matrix[rows.dropped] = 0
     if score_type == "probability":
         rows.refuse(
             columns[0][0],
-            np.abs(matrix.sum(axis=1) - 1) > min(ROUNDING * k, LOOSEST_SUM) + 1e-9,
+            np.abs(matrix.sum(axis=1) - 1) > sum_tolerance(k),
             "the class probabilities do not add up to 1",
             fix="Check that every class has its column, or write `score_type: logit` or "
             "`score_type: rank`.",
@@ -122,7 +140,9 @@ def _scores(plan: SamplePlan, rows: Screening, settled: Settled) -> tuple[Array,
     return (softmax(matrix, axis=1) if score_type == "logit" else matrix), notes
 
 
-def _screened_scores(plan: SamplePlan, rows: Screening) -> list[tuple[Ref, Array]]:
+def _screened_scores(
+    plan: SamplePlan, rows: Screening
+) -> tuple[list[tuple[Ref, Array]], list[DataNote]]:
     """Each column of scores, with the column of the file that it is from."""
     scores, table = plan.roles.scores, plan.roles.table
     if scores.lists:
@@ -133,15 +153,28 @@ def _screened_scores(plan: SamplePlan, rows: Screening) -> list[tuple[Ref, Array
         columns = [(ref, rows.contents[ref].array("number")) for ref in refs]
     for ref, values in columns:
         rows.lacking(ref, ~((values > -LARGEST_SCORE) & (values < LARGEST_SCORE)), "usable score")
-        if plan.model.score_type == "probability":
-            rows.refuse(
-                ref,
-                (values < 0) | (values > 1),
-                "the score is not a probability from 0 to 1",
-                fix="If the scores are logits or on another scale, write `score_type: logit` or "
-                "`score_type: rank`.",
-            )
-    return columns
+    if plan.model.score_type != "probability":
+        return columns, []
+    fix = (
+        "If the scores are logits or on another scale, write `score_type: logit` or "
+        "`score_type: rank`."
+    )
+    if scores.confidence:
+        fix = "Export the confidence as a fraction, or with a percent sign."
+    clipped: Counter[str] = Counter()
+    for position, (ref, values) in enumerate(columns):
+        if (outside := (values < 0) | (values > 1)).any():
+            wrong = (values < -OVERSHOOT) | (values > 1 + OVERSHOOT)
+            rows.refuse(ref, wrong, "the score is not a probability from 0 to 1", fix=fix)
+            columns[position] = ref, values.clip(0, 1)
+            clipped[ref.name] += int((outside & ~wrong).sum())
+    if not clipped.total():
+        return columns, []
+    text = (
+        f"In {joined(map(quoted, +clipped), 3)}, {plural(clipped.total(), 'value')} lay beyond "
+        f"0 or 1 by at most {OVERSHOOT:.4f}, as rounding can cause. They are read as 0 or 1."
+    )
+    return columns, [table.note("inferred", text)]
 
 
 def _class_order(

@@ -1,13 +1,16 @@
 """Choose the columns to load, from the spec and each table's names and first rows."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from reportgen.data import labels, roles
-from reportgen.data.assign import assign
+from reportgen.data import labels
 from reportgen.data.groups import Attribute
-from reportgen.data.roles import Naming, Roles
+from reportgen.data.roles import names
+from reportgen.data.roles.assign import assign
+from reportgen.data.roles.chosen import Roles
+from reportgen.data.roles.naming import OUTPUTS, Naming
+from reportgen.data.roles.survey import Survey
 from reportgen.data.training import TrainingPlan, plan_training
 from reportgen.errors import DataError
 from reportgen.read.header import folded
@@ -54,6 +57,13 @@ class Plan:
             *(self.training.requests if self.training else ()),
         ]
 
+    def with_roles(self, revised: Callable[[SamplePlan], Roles]) -> "Plan":
+        models, references = (
+            {name: replace(sample, roles=revised(sample)) for name, sample in samples.items()}
+            for samples in (self.models, self.references)
+        )
+        return replace(self, models=models, references=references)
+
     @property
     def notes(self) -> list[DataNote]:
         notes = [note for sample in self.samples for note in sample.notes]
@@ -87,16 +97,17 @@ def header_names(spec: Spec) -> set[str]:
         spec.training_file,
         *(m.reference_file for m in spec.models),
     ]
-    stated = roles.known_names(spec.columns, *(entry.columns for entry in entries if entry))
+    stated = names.header_names(spec.columns, *(entry.columns for entry in entries if entry))
     return stated | set(map(folded, spec.features))
 
 
 def plan(loaded: LoadedSpec, tables: Mapping[Location, Table]) -> Plan:
     """`tables` are the opened `sources`."""
     spec, filed = loaded.spec, _filed(loaded.spec)
+    surveys = {table: Survey(table) for table in tables.values()}
     namings = {
         location: Naming(
-            table=tables[location],
+            survey=surveys[tables[location]],
             own=source.columns,
             shared=spec.columns,
             loaded=loaded,
@@ -181,12 +192,12 @@ def _inheriting(reference: Naming, model: Model) -> Naming:
 
 def _require_shared_outputs(namings: Sequence[Naming]) -> None:
     """A column named for all models may be absent from some files, but not from every one."""
-    for role in roles.OUTPUTS:
+    for role in OUTPUTS:
         heirs = [n for n in namings if getattr(n.own, role) is None and n.named(role)]
         if (
             heirs
             and isinstance(heirs[0].stated(role), str)
-            and not any(n.find(role) for n in namings)
+            and not any(n.find(role) or n.unpacked(role) for n in namings)
         ):
             heirs[0].require(role)
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias, TypeVar
 
+from reportgen.data.roles.chosen import Roles
 from reportgen.read.factor import Factor
 from reportgen.results import DataNote, Input
 from reportgen.stats.arrays import Array
@@ -32,6 +33,7 @@ class Sample:
     score: Array | None = None
     score_type: str | None = None
     threshold: float | None = None
+    confidence: Array | None = None  # in the predicted class, where several classes have no scores
     ids: Array | None = None
     cluster_keys: Array | None = None  # comparable between files, unlike the design's codes
     run: Factor | None = None
@@ -59,6 +61,7 @@ class Sample:
             score=taken(self.score, rows),
             score_type=self.score_type,
             threshold=self.threshold,
+            confidence=taken(self.confidence, rows),
         )
 
     def weighted(self, weight: Array | None) -> "Sample":
@@ -85,4 +88,5 @@ class Dataset:
     training: Training | None = None
     notes: tuple[DataNote, ...] = ()
     inputs: tuple[Input, ...] = ()
-    notices: tuple[str, ...] = ()  # for the console only, since they quote the files
+    notices: tuple[str, ...] = ()  # for the console: what the user should check
+    roles: dict[str, Roles] = field(default_factory=dict)  # by model, for `init` to write down

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from reportgen.data.join import Join
-from reportgen.data.roles import VALUE_KINDS, Roles
+from reportgen.data.roles.chosen import VALUE_KINDS, Roles
 from reportgen.data.sample import ByRow
 from reportgen.errors import DataError, shown
 from reportgen.read.contents import Column, Contents
@@ -15,7 +15,12 @@ from reportgen.stats.arrays import Array
 from reportgen.wording import plural
 
 SHOWN_LINES = 3
+IGNORED = "a true label that is to be ignored"
 EXCLUDE = "or write `missing: exclude` to leave such rows out and have the report count them."
+
+
+class Incomplete(DataError):
+    """Some rows lack a value, which `missing: exclude` would allow."""
 
 
 class Screening:
@@ -50,29 +55,33 @@ class Screening:
 
     def refuse(self, ref: Ref, bad: Array, problem: str, *, fix: str) -> None:
         """Values that are wrong, not missing: leaving them out would hide a mistake."""
-        bad = self._still_kept(bad)
-        if not bad.any():
-            return
+        if (bad := self._still_kept(bad)).any():
+            raise DataError(f"{self._described(ref, bad, problem)}\n{fix}")
+
+    def _described(self, ref: Ref, bad: Array, problem: str) -> str:
         rows = np.flatnonzero(bad)[:SHOWN_LINES]
         if ref.table is not self.roles.table and self.join is not None:
             rows = np.unique(self.join.partners[rows])
-        raise DataError(
+        return (
             f"{ref.table.label}, column {shown(ref.name)}: {problem} in "
-            f"{plural(int(bad.sum()), 'row')}.{_examples(self.contents[ref], rows)}\n{fix}"
+            f"{plural(int(bad.sum()), 'row')}.{_examples(self.contents[ref], rows)}"
         )
 
     def lacking(self, ref: Ref, bad: Array, what: str, *, fix: str = "Fill them in") -> None:
         """Rows that lack `what`: an error, unless the spec excludes them."""
-        bad = self._still_kept(bad)
-        if not bad.any():
-            return
-        if not self.exclude:
-            self.refuse(ref, bad, f"no {what}", fix=f"{fix}, {EXCLUDE}")
-        self.dropped = bad if self.dropped is None else self.dropped | bad
-        self._excluded[ref.table, f"no {what}"] += self.cases(bad)
+        if not self.exclude and (bad := self._still_kept(bad)).any():
+            raise Incomplete(f"{self._described(ref, bad, f'no {what}')}\n{fix}, {EXCLUDE}")
+        self.leave_out(ref, bad, f"no {what}")
 
-    def screen_partners(self) -> None:
-        """Ids that only one of the two files has."""
+    def leave_out(self, ref: Ref, rows: Array, reason: str) -> None:
+        """`reason` follows "rows with", and "had"."""
+        rows = self._still_kept(rows)
+        if rows.any():
+            self.dropped = rows if self.dropped is None else self.dropped | rows
+            self._excluded[ref.table, reason] += self.cases(rows)
+
+    def screen_partners(self, ignored: Array | None) -> None:
+        """Ids that only one of the two files has. `ignored` rows of the truth need no partner."""
         if self.join is None:
             return
         table, truth = self.roles.table, self.join.truth_id.table
@@ -82,11 +91,14 @@ class Screening:
             f"match in {truth.label}",
             fix="Check that the ids are written alike",
         )
-        unpredicted = np.flatnonzero(self.join.unpredicted)
+        wanted = self.join.unpredicted if ignored is None else self.join.unpredicted & ~ignored
+        if spared := int(self.join.unpredicted.sum() - wanted.sum()):
+            self._excluded[truth, IGNORED] += spared
+        unpredicted = np.flatnonzero(wanted)
         if not len(unpredicted):
             return
         if not self.exclude:
-            raise DataError(
+            raise Incomplete(
                 f"{truth.label}: no prediction in {table.label} for "
                 f"{plural(len(unpredicted), 'id')}."
                 f"{_examples(self.join.truth_id, unpredicted[:SHOWN_LINES])}\nAdd the predictions, "

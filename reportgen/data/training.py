@@ -7,7 +7,8 @@ import numpy as np
 
 from reportgen.data import groups
 from reportgen.data.groups import Attribute
-from reportgen.data.roles import VALUE_KINDS, Naming
+from reportgen.data.roles.chosen import VALUE_KINDS
+from reportgen.data.roles.naming import Naming
 from reportgen.data.sample import Training
 from reportgen.errors import DataError, listing
 from reportgen.read.collectors import NO_KEY

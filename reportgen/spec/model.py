@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import PurePosixPath
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 from pydantic.json_schema import SkipJsonSchema
@@ -34,18 +34,24 @@ MAX_MODELS = 50
 MAX_CLASSES = 1000
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 NOT_USED = "none"
+Stated: TypeAlias = str | list[str] | dict[str, str]  # a role's column, or one for each class
 
 
 class Columns(SpecBlock):
     """Which column holds what: a name, a position from 1, or `none` for "do not use one"."""
 
     id: Name | None = key("Identifies a case; joins files and pairs models.")
-    truth: Name | None = key("The true label.")
+    truth: ScoreColumns | None = key(
+        "The true label. If it is one-hot: `{class: column}`, or columns in `classes` order."
+    )
     prediction: Name | None = key("The predicted label.")
     score: Name | None = key("The positive class's score.")
     scores: ScoreColumns | None = key(
         "A score for each class: `{class: column}`, columns in `classes` order, or one column "
         "of lists in `classes` order."
+    )
+    confidence: Name | None = key(
+        "The probability of whichever class is predicted, for any number of classes."
     )
     count: Name | None = key("How many identical rows this row stands for.")
     weight: Name | None = key("A sampling weight.")
@@ -279,6 +285,7 @@ class Spec(Reading):
         "Truth and slices kept apart; joined by id, else by line."
     )
     missing: Literal["error", "exclude"] = key("`exclude` drops and counts bad rows.", "error")
+    ignore_labels: list[Name] = key("True labels whose rows are dropped and counted.", [])
     champion: Name | None = key("Compare each model with this one. Default: all pairs.")
     deployment: StatedDeployment = key("Where the model will run.", StatedDeployment())
     slices: list[Slicing] = key("Columns to break results down by; a list is an intersection.", [])

@@ -4,6 +4,9 @@ YAML's own typing turns `no` into False, `010` into 8 and `1:30` into 90. Here t
 decides instead.
 """
 
+import json
+import re
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import yaml
@@ -17,6 +20,19 @@ MAX_DEPTH = 20
 Location: TypeAlias = tuple[str | int, ...]
 NULLS = ("", "~", "null", "Null", "NULL")
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+def as_yaml(value: object) -> str:
+    """Text, or lists and mappings of it, on one line that reads back the same."""
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{as_yaml(k)}: {as_yaml(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(as_yaml, value))}]"
+    text = str(value)
+    is_plain = re.fullmatch(r"-?[\w./][\w./ -]*", text) and text == text.strip()
+    if is_plain and text not in NULLS:
+        return text
+    return json.dumps(text, ensure_ascii=not text.isprintable())
 
 
 class ParsedYaml:

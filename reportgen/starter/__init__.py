@@ -1,22 +1,25 @@
-"""`reportgen init`: a first spec, tried on the data before it is written."""
+"""`reportgen init`: a first spec, tried on the data before it is written.
+
+The columns are read exactly as a build reads them. Where a build would stop to ask, as for a file
+with several models, a guess is written down for the user to check.
+"""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from reportgen import pipeline
-from reportgen.data.sample import Dataset
-from reportgen.errors import DataError, SpecError
-from reportgen.report import silent
-from reportgen.spec.fields import Context
+from reportgen.errors import SpecError
 from reportgen.spec.folder import Folder
-from reportgen.spec.load import load_text
-from reportgen.starter.guess import guess_files
-from reportgen.starter.text import spec_text
+from reportgen.spec.yaml_text import as_yaml
+from reportgen.starter.draft import Draft
+from reportgen.starter.files import entries
+from reportgen.starter.trial import completed
 
 
-def write_starter(files: Sequence[Path], out: Path) -> list[str]:
-    """Returns what the user should know of the files' encodings."""
+def write_starter(
+    files: Sequence[Path], out: Path, *, columns: Mapping[str, str], positive: str | None
+) -> list[str]:
+    """`columns` and `positive` are from the flags. Returns what the user should check."""
     if os.path.lexists(out):
         raise SpecError(
             f"{out} already exists and is left as it is. Choose another name with --out."
@@ -24,18 +27,11 @@ def write_starter(files: Sequence[Path], out: Path) -> list[str]:
     folder = Folder(root=out.absolute().parent)
     if not folder.root.is_dir():
         raise SpecError(f"{out}: its folder does not exist. Create it first.")
-    names = [Path(os.path.relpath(file, folder.root)).as_posix() for file in dict.fromkeys(files)]
-    guesses, classes = guess_files(names, folder)
-
-    def tried(*, exclude: bool) -> tuple[str, Dataset]:
-        text = spec_text(guesses, classes, exclude=exclude)
-        context = Context(folder=folder, vocabulary=pipeline.vocabulary())
-        return text, pipeline.read_data(load_text(text, str(out), context), silent)
-
-    try:
-        text, data = tried(exclude=False)
-    except DataError:
-        text, data = tried(exclude=True)
+    names = [_path_from(folder.root, file) for file in dict.fromkeys(files)]
+    models, truth_file = entries(names, folder)
+    settings = {"positive": as_yaml(positive)} if positive else {}
+    draft = Draft(models=models, truth_file=truth_file, columns=columns, settings=settings)
+    text, notices = completed(draft, folder, name=str(out))
     try:
         with out.open("x", encoding="utf-8") as file:
             file.write(text)
@@ -43,4 +39,10 @@ def write_starter(files: Sequence[Path], out: Path) -> list[str]:
         raise SpecError(
             f"{out}: cannot be written ({error.strerror}). Choose another place with --out."
         ) from None
-    return list(data.notices)
+    return notices
+
+
+def _path_from(folder: Path, file: Path) -> str:
+    if file.absolute().anchor != folder.anchor:  # on another drive
+        return file.absolute().as_posix()
+    return Path(os.path.relpath(file, folder)).as_posix()

@@ -1,12 +1,16 @@
 """Names, counts and lists as a reader sees them."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from reportgen.wording.prose import Prose, concatenated
 
+CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
+
 
 def quoted(name: str) -> str:
-    return f"“{name}”"
+    """In quotes, with a mark in place of each control character."""
+    return f"“{CONTROL.sub(chr(0xFFFD), name)}”"
 
 
 def plural(count: float, noun: str, many: str | None = None) -> str:
