@@ -7,12 +7,27 @@ import numpy as np
 import polars as pl
 
 from reportgen.read.factor import Factor
-from reportgen.read.numbers import Ambiguous, NumberParser, as_text, parse_lists
+from reportgen.read.numbers import Ambiguous, NumberParser, parse_lists
+from reportgen.read.values import as_text
 from reportgen.stats.arrays import Array, code_type
 from reportgen.wording import quoted
 
 MAX_LEVELS = 100_000
 NO_KEY = np.iinfo(np.int32).min
+# Each type of float holds every whole number up to this one.
+EXACT_UP_TO: dict[pl.DataType, int] = {
+    pl.Float16(): 2**11,
+    pl.Float32(): 2**24,
+    pl.Float64(): 2**53,
+}
+# A UUID or a digest, in the ways that databases and languages print them.
+HEXADECIMAL = (
+    r"(?i)^(?:0x|\\x|urn:uuid:|\{)?"
+    r"([0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\}?$"
+)
+HEXADECIMAL_MARKS = ["0x", "\\x", "urn:uuid:", "{", "}", "-"]
+SHORTEST_HEXADECIMAL = 16
+EXPONENT = r"^-?\d(\.\d+)?[eE]\+\d+$"  # R writes the id 100000 as 1e+05
 
 
 class Collector(ABC):
@@ -93,14 +108,35 @@ class Labels(Collector):
 
 
 class Keys(Collector):
-    """Ids as integers that compare between files: a whole number itself, or a hash of the text."""
+    """Ids as integers that compare between files: a whole number itself, or a hash of the text.
+
+    An id has one key however it is stored: as a number of any type, as text or as bytes.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rounded = False
 
     def convert(self, column: pl.Series) -> Array:
-        if not column.dtype.is_integer() or column.dtype in (pl.UInt64, pl.Int128):
+        if column.dtype.is_float():
+            column = column.fill_nan(None)
+            wide = column.cast(pl.Float64)
+            self.rounded |= (wide.abs() > EXACT_UP_TO[column.dtype]).any()
+            whole = _whole_numbers(wide)
+            column = whole if whole.null_count() == wide.null_count() else column
+        if not column.dtype.is_integer() or column.dtype in (pl.UInt64, pl.Int128, pl.UInt128):
             column = self._from_text(as_text(column))
         keys = column.cast(pl.Int64).fill_null(NO_KEY).to_numpy()
         small = keys.min() >= NO_KEY and keys.max() < 2**31
         return keys.astype(np.int32) if small else keys
+
+    def remarks(self, name: str) -> list[str]:
+        if not self.rounded:
+            return []
+        return [
+            f"The ids in {quoted(name)} are floating-point numbers too large to be exact, so they "
+            "may not match those of another file. Export them as whole numbers or text."
+        ]
 
     @staticmethod
     def _from_text(text: pl.Series) -> pl.Series:
@@ -108,9 +144,28 @@ class Keys(Collector):
         padded = text.str.starts_with("0") & (numbers != 0)
         if numbers.null_count() == text.null_count() and not padded.any():
             return numbers
-        text = text.str.strip_chars().str.replace(r"^(\d+)[.,]0+$", "$1").replace("", None)
+        text = _one_spelling(text.str.strip_chars()).replace("", None)
         numbers = text.cast(pl.Int64, strict=False)
         whole = numbers.is_not_null() & ~(text.str.starts_with("0") & (numbers != 0))
         return numbers.zip_with(
             (whole | text.is_null()).fill_null(value=True), text.hash().reinterpret(signed=True)
         )
+
+
+def _whole_numbers(floats: pl.Series) -> pl.Series:
+    """Null where a float is not one."""
+    whole = floats.cast(pl.Int64, strict=False)
+    return whole.set((floats != floats.floor()).fill_null(value=False), None)
+
+
+def _one_spelling(ids: pl.Series) -> pl.Series:
+    """Numbers with no needless fraction or exponent, and hexadecimal in bare lower case."""
+    ids = ids.str.replace(r"^(-?\d+)[.,]0+$", "$1")
+    if (raised := ids.str.contains(EXPONENT)).any():
+        digits = _whole_numbers(ids.cast(pl.Float64, strict=False)).cast(pl.String)
+        ids = digits.zip_with(raised & digits.is_not_null(), ids)
+    if (ids.str.len_bytes() >= SHORTEST_HEXADECIMAL).any():
+        hexadecimal = ids.str.contains(HEXADECIMAL).fill_null(value=False)
+        bare = ids.str.to_lowercase().str.replace_many(HEXADECIMAL_MARKS, [""])
+        ids = bare.zip_with(hexadecimal, ids)
+    return ids

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from reportgen.errors import DataError, shown
 from reportgen.read.factor import Factor
-from reportgen.read.numbers import as_text
 from reportgen.read.part import Batch, Part
 from reportgen.read.table import Ref, Table, ValueKind
+from reportgen.read.values import as_text
 from reportgen.results import DataNote, Input
 from reportgen.stats.arrays import Array
 from reportgen.wording import quoted
@@ -78,14 +78,15 @@ class Column:
         """What some rising rows say in the file. It reads again, so it is for rare use."""
         found: list[str] = []
         start = 0
-        for _, batch in self.table.batches([self.name]):
-            if isinstance(batch, Batch):
-                end = start + batch.frame.height
-                inside = [row - start for row in rows[len(found) : bisect_left(rows, end)]]
-                found += [text or "" for text in as_text(batch.frame[self.name].gather(inside))]
-                start = end
-            if len(found) == len(rows):
-                break
+        with self.table.origin.reading():
+            for _, batch in self.table.batches([self.name]):
+                if isinstance(batch, Batch):
+                    end = start + batch.frame.height
+                    inside = [row - start for row in rows[len(found) : bisect_left(rows, end)]]
+                    found += [text or "" for text in as_text(batch.frame[self.name].gather(inside))]
+                    start = end
+                if len(found) == len(rows):
+                    break
         return found
 
 

@@ -14,32 +14,35 @@ import polars as pl
 
 from reportgen.errors import DataError
 from reportgen.read import dialect as dialects
-from reportgen.read.dialect import BrokenQuote, Dialect
+from reportgen.read.dialect import Dialect
 from reportgen.read.header import filled
 from reportgen.read.part import Batch, Batches, Part, text_frame
-from reportgen.read.text import MAX_LINE_BYTES, TextFile, TextPass, lines_of
+from reportgen.read.quoting import BrokenQuote, records
+from reportgen.read.text import MAX_LINE_BYTES, TextFile, TextPass, lines_of, require_mostly_rows
 from reportgen.spec.model import Reading
 from reportgen.stats.arrays import Array
 from reportgen.wording import plural
 
 QUOTE, NEWLINE = ord('"'), ord("\n")
-SNIFFED_BYTES = 1 << 18
+SNIFFED_BYTES, MOST_SNIFFED_BYTES = 1 << 18, 1 << 22
 LONGEST_QUOTE = 64 * MAX_LINE_BYTES
 CAREFUL_ROWS = 100_000
 
 
 def open_delimited(file: TextFile, reading: Reading, known: set[str]) -> Part:
     lines: list[str] = []
+    skipped, size = reading.skip_rows or 0, 0
     for _, block in TextPass(file).blocks(SNIFFED_BYTES):
         lines += lines_of(block)
-        if len(lines) > (reading.skip_rows or 0) + dialects.SNIFFED_ROWS:
+        size += len(block) if len(lines) > skipped else 0
+        if len(lines) > skipped + dialects.SNIFFED_ROWS or size > MOST_SNIFFED_BYTES:
             break
     dialect = dialects.sniff(lines, reading, known, file.label)
     return Part(
         label=file.label,
         format=dialect.description,
         names=dialect.names,
-        head=text_frame(dialect.head, dialect.names),
+        head=lambda: text_frame(dialect.head, dialect.names),
         batches=lambda names: _DelimitedPass(file, dialect).batches(names),
         unit="line",
         separator=dialect.separator,
@@ -142,11 +145,11 @@ class _DelimitedPass:
         rows: list[list[str]] = []
         lines: list[int] = []
         try:
-            for first, _, cells in dialects.records(text, self.dialect.separator, line):
+            for first, _, cells in records(text, self.dialect.separator, line):
                 if not filled(cells):
-                    self.skipped["blank line"] += 1
+                    self._pass_over("blank line", first)
                 elif cells == self.dialect.header:
-                    self.skipped["repeated header"] += 1
+                    self._pass_over("repeated header", first)
                 elif len(cells) < width or filled(cells[width:]):
                     raise self._ragged(first, len(cells))
                 else:
@@ -159,6 +162,10 @@ class _DelimitedPass:
             raise dialects.broken_quote(self.label, error.line) from None
         if rows:
             yield Batch(text_frame(rows, names), np.array(lines))
+
+    def _pass_over(self, kind: str, line: int) -> None:
+        self.skipped[kind] += 1
+        require_mostly_rows(self.label, line=line, passed_over=self.skipped.total())
 
     def _ragged(self, line: int, found: int) -> DataError:
         width = len(self.dialect.names)

@@ -1,17 +1,22 @@
 """Work out how a delimited file is laid out from its first lines."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
 
 from reportgen.errors import DataError
-from reportgen.read.header import NUMBER, TITLE_ROWS, column_names, filled, folded, table_start
+from reportgen.read.header import (
+    NUMBER,
+    TITLE_ROWS,
+    column_names,
+    filled,
+    folded,
+    require_few_enough_columns,
+    table_start,
+)
 from reportgen.read.part import HEAD_ROWS, empty_file
-from reportgen.read.text import MAX_LINE_BYTES
+from reportgen.read.quoting import BrokenQuote, TextRow, records
 from reportgen.spec.model import Reading
 from reportgen.wording import quoted
 
@@ -21,12 +26,6 @@ ONE_COLUMN = "\x1f"
 SNIFFED_ROWS = 200
 EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 DECIMAL_COMMA = re.compile(r"-?\d+,\d+([eE][-+]?\d+)?\s*%?")
-
-
-class TextRow(NamedTuple):
-    first_line: int
-    last_line: int
-    cells: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,36 +42,6 @@ class Dialect:
         if self.separator == ONE_COLUMN:
             return "text, one value a line"
         return f"{SEPARATORS.get(self.separator, quoted(self.separator))}-separated text"
-
-
-class BrokenQuote(Exception):
-    def __init__(self, line: int) -> None:
-        self.line = line
-
-
-def records(lines: Iterable[str], separator: str, first_line: int) -> Iterator[TextRow]:
-    """Every record, blank ones too, with the lines it spans."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
-    else:
-        lines = _without_padding(lines, separator)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    start = first_line
-    try:
-        for cells in reader:
-            yield TextRow(first_line=start, last_line=first_line + reader.line_num - 1, cells=cells)
-            start = first_line + reader.line_num
-    except csv.Error:
-        raise BrokenQuote(start) from None
-
-
-def _without_padding(lines: Iterable[str], separator: str) -> Iterator[str]:
-    """Drops the spaces between a closing quote and the separator, which the csv module refuses."""
-    mark = re.escape(separator)
-    padding = re.compile(f'(?<=[^"{mark}]") +(?={mark}|$)')
-    for line in lines:
-        yield padding.sub("", line) if '" ' in line and '"" ' not in line else line
 
 
 def _sample(lines: list[str], separator: str, *, first_line: int, most: int) -> list[TextRow]:
@@ -170,6 +139,7 @@ def sniff(lines: list[str], reading: Reading, known: set[str], label: str) -> Di
         raise broken_quote(label, skipped + 1) if has_text else empty_file(label)
     rows, numbers = [row.cells for row in found], [row.first_line for row in found]
     width = _usual_width(rows)[0]
+    require_few_enough_columns(width, label)
     start = table_start(
         rows, numbers, width=width, reading=reading, known=known, label=label, unit="line"
     )

@@ -1,107 +1,80 @@
-"""Tell a file's format from its first bytes and its name, and open it."""
+"""Tell a file's format from its first bytes and its name, and open it.
+
+pyarrow and fastexcel are slow to import, so each waits for a file that needs it.
+"""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+import zipfile
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-import polars as pl
 
 from reportgen.errors import DataError
+from reportgen.read.arff import open_arff
 from reportgen.read.delimited import open_delimited
-from reportgen.read.header import column_names
+from reportgen.read.foreign import refuse_foreign
 from reportgen.read.json_tables import open_json
-from reportgen.read.part import HEAD_ROWS, Batch, Batches, Part
-from reportgen.read.text import TextFile
+from reportgen.read.numpy_files import open_npy, open_npz
+from reportgen.read.origin import InputFile
+from reportgen.read.packing import ZIP_FAILURES
+from reportgen.read.part import Part
+from reportgen.read.text import GZIP, SAMPLE_BYTES, TextFile
 from reportgen.spec.model import Reading
 
-BATCH_CELLS = 4_000_000
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-READ_FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
+PARQUET, ARROW_FILE, ARROW_STREAM, NUMPY = b"PAR1", b"ARROW1\0\0", b"\xff" * 4, b"\x93NUMPY"
+ZIP, OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+JSON_OBJECTS = re.compile(rb'\W{0,3}?\s*(\[\s*)?\{\s*"')
+# One list and no more. Several lines that each hold a list are a column of scores.
+JSON_LIST = re.compile(rb"\W{0,3}?\s*\[([^\n]*+\s*\Z|\s*\n)")
+ARFF = re.compile(rb"[\x80-\xff]{0,3}(\s|%[^\r\n]*[\r\n])*@relation\s", re.IGNORECASE)
 
 
-def open_file(path: Path, label: str, reading: Reading, known: set[str]) -> Part:
-    with path.open("rb") as file:
-        magic = file.read(4)
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if magic == b"PAR1" or suffix in (".parquet", ".pq"):
-        return _open_parquet(path, label)
-    if magic in WORKBOOKS:
-        from reportgen.read.workbook import open_workbook  # fastexcel is slow to import
+def open_file(file: InputFile, reading: Reading, known: set[str]) -> Part:
+    with file.open() as stream:
+        magic = stream.read(8)
+    suffix = Path(file.path.name.lower().removesuffix(".gz")).suffix
+    if magic.startswith(PARQUET) or (suffix in (".parquet", ".pq") and not magic.startswith(GZIP)):
+        from reportgen.read.arrow_files import open_parquet
 
-        return open_workbook(path, label, reading, known)
-    text = TextFile(path=path, label=label, stated_encoding=reading.encoding)
-    looks_like_json = re.match(rb'\W{0,3}?\s*(\[\s*)?\{\s*"', next(text.raw_blocks(4096), b""))
-    if suffix in (".json", ".jsonl", ".ndjson") or looks_like_json:
+        return open_parquet(file)
+    if magic.startswith((ARROW_FILE, ARROW_STREAM)):
+        from reportgen.read.arrow_files import open_arrow
+
+        return open_arrow(file, stream=magic != ARROW_FILE)
+    if magic.startswith(NUMPY):
+        return open_npy(file)
+    if magic.startswith((ZIP, OLD_WORKBOOK)):
+        members = _zip_members(file) if magic.startswith(ZIP) else []
+        if members and all(member.filename.endswith(".npy") for member in members):
+            return open_npz(file, members)
+        from reportgen.read.workbook import open_workbook
+
+        return open_workbook(file, reading, known)
+    return _open_text(file, suffix, reading, known)
+
+
+def _zip_members(file: InputFile) -> list[zipfile.ZipInfo]:
+    with file.open() as stream:
+        try:
+            members = zipfile.ZipFile(stream).infolist()
+        except ZIP_FAILURES:
+            raise DataError(
+                f"{file.label}: the file is damaged or cut short. Copy or export it again."
+            ) from None
+    if any(member.filename.endswith("/data.pkl") for member in members):
+        raise DataError(
+            f"{file.label}: this is a PyTorch file, which is not read, as opening one can run any "
+            'code. Save the tensors with `numpy.savez("rows.npz", truth=..., scores=...)`.'
+        )
+    return members
+
+
+def _open_text(file: InputFile, suffix: str, reading: Reading, known: set[str]) -> Part:
+    text = TextFile(source=file, stated_encoding=reading.encoding)
+    start = next(text.raw_blocks(SAMPLE_BYTES), b"")
+    refuse_foreign(start, suffix=suffix, label=file.label)
+    start = start.replace(b"\0", b"")  # which leaves the ASCII of UTF-16 and UTF-32
+    if suffix == ".arff" or ARFF.match(start):
+        return open_arff(text)
+    unnamed_list = file.piped is not None and JSON_LIST.match(start)
+    if suffix in (".json", ".jsonl", ".ndjson") or JSON_OBJECTS.match(start) or unnamed_list:
         return open_json(text, known, lines=suffix in (".jsonl", ".ndjson"))
     return open_delimited(text, reading, known)
-
-
-def _open_parquet(path: Path, label: str) -> Part:
-    damaged = DataError(
-        f"{label}: this Parquet file is damaged or cut short. Copy or export it again."
-    )
-    try:
-        part = _typed(pl.scan_parquet(path, glob=False, hive_partitioning=False), label, "Parquet")
-    except READ_FAILURES:
-        raise damaged from None
-
-    def batches(names: Sequence[str]) -> Batches:
-        try:
-            yield from part.batches(names)
-        except READ_FAILURES:
-            raise damaged from None
-
-    return replace(part, batches=batches)
-
-
-def open_frame(data: Any, label: str) -> Part:
-    if isinstance(data, pl.DataFrame | pl.LazyFrame):
-        return _typed(data.lazy(), label, "data frame")
-    if not hasattr(data, "reset_index") or not hasattr(data, "columns"):
-        raise DataError(
-            f"{label}: `data` takes a pandas or polars frame. For a path, write `file`."
-        )
-    if any(name is not None and name not in data.columns for name in data.index.names):
-        data = data.reset_index()
-    names = column_names(data.columns, label)
-    frame = pl.DataFrame([_from_pandas(name, data.iloc[:, i]) for i, name in enumerate(names)])
-    return _typed(frame.lazy(), label, "data frame")
-
-
-def _from_pandas(name: str, column: Any) -> pl.Series:
-    """Column by column, since polars' own conversion needs pyarrow and rejects mixed types."""
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biufM":
-        values = column.to_numpy()
-        return pl.Series(
-            name, values.astype("datetime64[us]") if values.dtype.kind == "M" else values
-        )
-    texts = [
-        None if missing else str(value.tolist() if hasattr(value, "tolist") else value)
-        for value, missing in zip(column, column.isna(), strict=True)
-    ]
-    return pl.Series(name, texts, pl.String)
-
-
-def _typed(table: pl.LazyFrame, label: str, kind: str) -> Part:
-    stored = table.collect_schema().names()
-    names = column_names(stored, label)
-    originals = dict(zip(names, stored, strict=True))
-
-    def selected(wanted: Sequence[str]) -> pl.LazyFrame:
-        return table.select(pl.nth(stored.index(originals[name])).alias(name) for name in wanted)
-
-    def batches(wanted: Sequence[str]) -> Batches:
-        rows, step = table.select(pl.len()).collect().item(), max(BATCH_CELLS // len(wanted), 1)
-        for start in range(0, rows, step):
-            yield Batch(selected(wanted).slice(start, step).collect(), start + 1)
-
-    return Part(
-        label=label,
-        format=kind,
-        names=names,
-        head=selected(names).head(HEAD_ROWS).collect(),
-        batches=batches,
-    )

@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.errors import DataError, shown
 from reportgen.spec.model import Reading
 
 UNNAMED = "(column "  # how the name given to a column without one starts
+MAX_COLUMNS = 100_000
 TITLE_ROWS = 30  # how far down a header is looked for
 NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?\s*%?")
 BOOLEANS = ("true", "false", "yes", "no")
@@ -59,7 +60,16 @@ def folded(name: str) -> str:
     return re.sub(r"[\s_.\-\u200b]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def column_names(cells: Iterable[object], place: str) -> list[str]:
+def require_few_enough_columns(count: int, place: str) -> None:
+    if count > MAX_COLUMNS:
+        raise DataError(
+            f"{place}: there are over {MAX_COLUMNS:,} columns, which is the limit. Write one case "
+            "a row, and leave out the columns that the review does not use."
+        )
+
+
+def column_names(cells: Sequence[object], place: str) -> list[str]:
+    require_few_enough_columns(len(cells), place)
     names = [str(cell).strip() or f"{UNNAMED}{i})" for i, cell in enumerate(cells, 1)]
     for name, times in Counter(names).items():
         if times > 1:
@@ -89,7 +99,31 @@ def _below_any_title(rows: Sequence[Sequence[str]], width: int, known: set[str])
     spanning = [
         i for i, row in enumerate(top) if spans(row) and (width > 1 or not row[0].startswith("#"))
     ]
-    return next(iter(both or several_names or spanning), 0)
+    row = next(iter(both or several_names or spanning), 0)
+    return row - 1 if row and not both and _names_some_columns(top[row - 1], rows[row:]) else row
+
+
+def _names_some_columns(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether a row with gaps is the header, as R's cbind leaves it, and not a title."""
+    names = [(position, cell.strip()) for position, cell in enumerate(row) if cell.strip()]
+    if len(row) != len(below[0]) or [position for position, _ in names] == [0]:
+        return False
+    return all(
+        _like_data(below[0][position].strip(), position, below[1:])
+        and not _like_data(name, position, below)
+        for position, name in names
+    ) and not any(_heads_numbers(cell, i, below[1:]) for i, cell in enumerate(below[0]))
+
+
+def _heads_numbers(cell: str, position: int, below: Sequence[Sequence[str]]) -> bool:
+    others = [row[position].strip() for row in below if position < len(row)]
+    is_word = bool(cell.strip()) and not NUMBER.fullmatch(cell.strip())
+    return is_word and all(map(NUMBER.fullmatch, others))
+
+
+def _like_data(cell: str, position: int, below: Sequence[Sequence[str]]) -> bool:
+    others = (row[position].strip() for row in below if position < len(row))
+    return bool(NUMBER.fullmatch(cell)) or cell.lower() in BOOLEANS or cell in others
 
 
 def _is_header(rows: Sequence[Sequence[str]], known: set[str], place: str) -> bool:
@@ -97,12 +131,7 @@ def _is_header(rows: Sequence[Sequence[str]], known: set[str], place: str) -> bo
     first, below = [cell.strip() for cell in rows[0]], rows[1:]
     if not below or any(folded(c) in known and not NUMBER.fullmatch(c) for c in first):
         return True
-
-    def like_data(position: int, cell: str) -> bool:
-        others = (row[position].strip() for row in below if position < len(row))
-        return bool(NUMBER.fullmatch(cell)) or cell.lower() in BOOLEANS or cell in others
-
-    alike = [like_data(i, cell) for i, cell in enumerate(first) if cell]
+    alike = [_like_data(cell, i, below) for i, cell in enumerate(first) if cell]
     if len(first) == 1 and alike == [True]:
         return False
     numeric = all(NUMBER.fullmatch(row[0].strip()) or row[0].lower() in BOOLEANS for row in below)

@@ -1,7 +1,9 @@
 """Read JSON Lines, and JSON that holds records or columns. Numbers stay as written."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -10,7 +12,8 @@ import polars as pl
 
 from reportgen.errors import DataError, shown
 from reportgen.read.header import column_names, folded
-from reportgen.read.part import HEAD_ROWS, Batch, Batches, Part, empty_file
+from reportgen.read.packing import READ_WHOLE
+from reportgen.read.part import HEAD_CELLS, HEAD_ROWS, Batch, Batches, Part, empty_file, head_rows
 from reportgen.read.text import TextFile, TextPass, lines_of
 
 Record = dict[str, str | None]
@@ -20,8 +23,7 @@ SHAPES = 'Write a list of records, [{"truth": 1, ...}], or columns, {"truth": [1
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     if len(found) < len(pairs):
-        keys = [key for key, _ in pairs]
-        twice = next(key for i, key in enumerate(keys) if key in keys[:i])
+        ((twice, _),) = Counter(key for key, _ in pairs).most_common(1)
         raise ValueError(f"the key {shown(twice)} appears twice in one object")
     return found
 
@@ -57,8 +59,19 @@ def _flat(record: dict[str, Any], prefix: str = "") -> Record:
     return found
 
 
+def _record(item: dict[str, Any], label: str) -> Record:
+    try:
+        return _flat(item)
+    except RecursionError:
+        raise DataError(f"{label}: this JSON is nested too deeply for a table. {SHAPES}") from None
+
+
 def _frame(records: Sequence[Record], names: Sequence[str]) -> pl.DataFrame:
     return pl.DataFrame([pl.Series(n, [r.get(n) for r in records], pl.String) for n in names])
+
+
+def _head(records: Sequence[Record], names: Sequence[str]) -> pl.DataFrame:
+    return _frame(records[: head_rows(len(names))], names)
 
 
 def _names(records: Sequence[Record], label: str) -> list[str]:
@@ -70,9 +83,11 @@ def _names(records: Sequence[Record], label: str) -> list[str]:
 
 def open_json(file: TextFile, known: set[str], *, lines: bool) -> Part:
     """`lines` is what the file's name promises; Spark and pandas also write lines to .json."""
+    in_memory = replace(file, expansion=READ_WHOLE)
     text = (
         line
-        for _, block in TextPass(file).blocks(longest=None)
+        for _, block in TextPass(in_memory).blocks(longest=None)
+        if not block.isspace()
         for line in lines_of(block)
         if line.strip()
     )
@@ -82,9 +97,9 @@ def open_json(file: TextFile, known: set[str], *, lines: bool) -> Part:
     whole_object = first[0].startswith("{") and first[0].endswith("}")
     if whole_object and (lines or len(first) > 1):
         return _open_lines(file)
-    whole = TextPass(file)
+    whole = TextPass(in_memory)
     document = _parse(b"".join(b for _, b in whole.blocks(longest=None)).decode(), file.label, 1)
-    records = [_flat(record) for record in _records(document, known, file.label)]
+    records = [_record(item, file.label) for item in _records(document, known, file.label)]
     names = _names(records, file.label)
 
     def batches(wanted: Sequence[str]) -> Batches:
@@ -95,7 +110,7 @@ def open_json(file: TextFile, known: set[str], *, lines: bool) -> Part:
         label=file.label,
         format="JSON",
         names=names,
-        head=_frame(records[:HEAD_ROWS], names),
+        head=lambda: _head(records, names),
         batches=batches,
         unit="record",
         notices=file.notices,
@@ -137,17 +152,23 @@ def _records(document: Any, known: set[str], label: str) -> list[dict[str, Any]]
 
 def _open_lines(file: TextFile) -> Part:
     def parsed(first: int, block: bytes) -> Iterator[tuple[int, Record]]:
-        for line, text in enumerate(lines_of(block), first):
+        for line, text in enumerate(() if block.isspace() else lines_of(block), first):
             if text.strip():
                 record = _parse(text.rstrip(), file.label, line)
                 if not isinstance(record, dict):
                     raise DataError(
                         f"{file.label}, line {line}: write one JSON object on each line."
                     )
-                yield line, _flat(record)
+                yield line, _record(record, file.label)
 
     numbered = chain.from_iterable(parsed(*block) for block in TextPass(file).blocks())
-    head = [record for _, record in islice(numbered, HEAD_ROWS)]
+    head: list[Record] = []
+    size = 0
+    for _, record in islice(numbered, HEAD_ROWS):
+        head.append(record)
+        size += len(record)
+        if size > HEAD_CELLS:
+            break
     names = _names(head, file.label)
 
     def batches(wanted: Sequence[str]) -> Batches:
@@ -169,7 +190,7 @@ def _open_lines(file: TextFile) -> Part:
         label=file.label,
         format="JSON Lines",
         names=names,
-        head=_frame(head, names),
+        head=lambda: _head(head, names),
         batches=batches,
         unit="line",
         notices=file.notices,

@@ -12,10 +12,12 @@ import polars as pl
 from reportgen.errors import DataError
 from reportgen.read.collectors import Collector, Keys, Labels, Lists, Numbers
 from reportgen.read.contents import Contents, LoadedTable, Stretch, place_of, value_error
-from reportgen.read.numbers import Ambiguous, as_text
+from reportgen.read.numbers import Ambiguous
+from reportgen.read.origin import InputFile
 from reportgen.read.part import Ending
 from reportgen.read.table import Request, Table, ValueKind
 from reportgen.read.times import TimeParser
+from reportgen.read.values import as_text
 from reportgen.results import Input
 from reportgen.wording import plural
 
@@ -28,9 +30,10 @@ def load_columns(
     loaded = {}
     for table in dict.fromkeys(tables):
         progress(f"Reading {table.label}")
-        loaded[table] = _load(
-            table, [(ref.name, kind) for ref, kind in requests if ref.table is table]
-        )
+        with table.origin.reading():
+            loaded[table] = _load(
+                table, [(ref.name, kind) for ref, kind in requests if ref.table is table]
+            )
     return Contents(loaded)
 
 
@@ -38,6 +41,12 @@ def fingerprint(path: Path) -> tuple[str, int]:
     """The file's SHA-256, and its size."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest(), file.tell()
+
+
+def _fingerprint_of(file: InputFile) -> tuple[str, int]:
+    if file.piped is None:
+        return fingerprint(file.path)
+    return hashlib.sha256(file.piped).hexdigest(), file.size
 
 
 def _collector(table: Table, kind: ValueKind) -> Collector | TimeParser:
@@ -64,9 +73,7 @@ def _load(table: Table, wanted: Sequence[tuple[str, ValueKind]]) -> LoadedTable:
         return value_error(place_of(first_row + error.row, stretches, table), name, error.message)
 
     with ThreadPoolExecutor(1) as background:
-        hashes = {
-            label: background.submit(fingerprint, path) for label, path in table.files.items()
-        }
+        hashes = {f.label: background.submit(_fingerprint_of, f) for f in table.origin.files}
         for part, batch in _read_ahead(table.batches(list(dict.fromkeys(n for n, _ in wanted)))):
             if isinstance(batch, Ending):
                 endings.append(batch)
@@ -79,7 +86,7 @@ def _load(table: Table, wanted: Sequence[tuple[str, ValueKind]]) -> LoadedTable:
                     raise unclear(name, error, first_row=rows) from None
             rows += batch.frame.height
             part_rows[part.label] += batch.frame.height
-            if not table.files:
+            if not hashes:
                 frame_hash.add(batch.frame)
     if not rows:
         raise DataError(
@@ -91,7 +98,7 @@ def _load(table: Table, wanted: Sequence[tuple[str, ValueKind]]) -> LoadedTable:
             values[name, kind] = collector.finish()
         except Ambiguous as error:
             raise unclear(name, error) from None
-    remarks = [remark for part in table.parts for remark in part.remarks]
+    remarks = [*table.remarks, *(remark for part in table.parts for remark in part.remarks)]
     remarks += [remark for ending in endings for remark in ending.remarks]
     remarks += [r for (name, _), collector in collectors.items() for r in collector.remarks(name)]
     prints = {label: job.result() for label, job in hashes.items()} or {

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.errors import shown
+from reportgen.read.values import NARROW_FLOATS, as_text
 from reportgen.stats.arrays import Array
 
 NO_VALUE = ("", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "-", ".", "?", "\\n")
@@ -20,18 +21,6 @@ class Ambiguous(Exception):
 
     def __init__(self, row: int, message: str) -> None:
         self.row, self.message = row, message
-
-
-def as_text(column: pl.Series) -> pl.Series:
-    if column.dtype == pl.String:
-        return column
-    if column.dtype.is_float():
-        column = column.fill_nan(None)
-    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
-        return pl.Series(
-            column.name, [None if v is None else str(v) for v in column.to_list()], pl.String
-        )
-    return column.cast(pl.String)
 
 
 def _tidy(text: pl.Series) -> pl.Series:
@@ -65,11 +54,11 @@ class NumberParser:
 
     def __call__(self, column: pl.Series) -> Array:
         """NaN where a value is missing or unreadable."""
-        if column.dtype.is_numeric() and column.dtype != pl.Float32:
+        if column.dtype.is_numeric() and column.dtype not in NARROW_FLOATS:
             return column.cast(pl.Float64).to_numpy()
-        # Float32 goes through its shortest decimal, so 0.7 still meets a threshold of 0.7.
+        # A narrow float goes through its shortest decimal, so 0.7 still meets a threshold of 0.7.
         text = as_text(column)
-        if column.dtype != pl.String:
+        if column.dtype in NARROW_FLOATS:
             return text.cast(pl.Float64, strict=False).to_numpy()
         if (self.mark or self.usual) == ".":
             values = text.cast(pl.Float64, strict=False)

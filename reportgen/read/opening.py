@@ -8,8 +8,10 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from reportgen.errors import DataError
-from reportgen.read import formats
+from reportgen.read.formats import open_file
+from reportgen.read.frames import open_frame
+from reportgen.read.indexed import current_parts
+from reportgen.read.origin import Origin, input_file
 from reportgen.read.part import Batch, Batches, Part, empty_file
 from reportgen.read.table import FRAME_PREFIX, Table
 from reportgen.spec.folder import Folder
@@ -43,30 +45,34 @@ def open_tables(
 def open_table(source: Source, folder: Folder, *, known: set[str], owner: str) -> Table:
     if source.file is None:
         label = f"{FRAME_PREFIX} {owner}"
-        return Table(
-            label=label, parts=[formats.open_frame(source.data, label)], files={}, reading=source
-        )
-    label, root = folder.label(source.file), folder.path(source.file)
-    files = {folder.label(source.file, path): path for path in folder.files(source.file)}
-    parts = []
-    for name, path in files.items():
+        parts = [open_frame(source.data, label)]
+        return Table(label=label, parts=parts, origin=Origin(label=label), reading=source)
+    name = source.file
+    label, root, found = folder.label(name), folder.path(name), current_parts(folder, name)
+
+    def same_parts() -> bool:
         try:
-            if len(files) > 1 and not path.stat().st_size:
-                continue  # Spark writes an empty part for each empty partition
-            part = formats.open_file(path, name, source, known)
-        except OSError as error:
-            raise DataError(
-                f"{name}: the file cannot be read ({error.strerror}). Check its permissions."
-            ) from None
-        if root.is_dir() or len(files) > 1:
-            part = _with_partitions(part, path.relative_to(root) if root.is_dir() else path)
-        parts.append(part)
+            return current_parts(folder, name).parts == found.parts
+        except ValueError:
+            return False
+
+    files = [input_file(folder, name, path) for path in dict.fromkeys(found.parts)]
+    origin = Origin(label=label, files=files, same_parts=same_parts)
+    with origin.reading():
+        # Spark writes an empty part for each empty partition.
+        filled = [file for file in files if file.size]
+        parts = [open_file(file, source, known) for file in filled]
     if not parts:
         raise empty_file(label)
+    if root.is_dir() or len(files) > 1:
+        parts = [
+            _with_partitions(part, file.path.relative_to(root) if root.is_dir() else file.path)
+            for part, file in zip(parts, filled, strict=True)
+        ]
     # The label tells tables apart, and two sheets of one workbook hold different rows.
     if source.sheet and parts[0].sheet:
         label += f", sheet {quoted(parts[0].sheet)}"
-    return Table(label=label, parts=parts, files=files, reading=source)
+    return Table(label=label, parts=parts, origin=origin, reading=source, remarks=found.remarks)
 
 
 def _with_partitions(part: Part, path: Path) -> Part:
@@ -89,5 +95,7 @@ def _with_partitions(part: Part, path: Path) -> Part:
                 else item
             )
 
-    head = part.head.with_columns(constants)
+    def head() -> pl.DataFrame:
+        return part.head().with_columns(constants)
+
     return replace(part, names=[*part.names, *values], head=head, batches=batches)

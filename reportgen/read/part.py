@@ -10,6 +10,7 @@ from reportgen.errors import DataError
 from reportgen.stats.arrays import Array
 
 HEAD_ROWS = 1000
+HEAD_CELLS = 2_000_000  # a very wide table shows fewer rows
 
 
 class Batch(NamedTuple):
@@ -31,12 +32,15 @@ Batches: TypeAlias = Iterator[Batch | Ending]
 
 @dataclass(frozen=True, kw_only=True)
 class Part:
-    """`batches` reads some columns from the start. `remarks` say what was inferred on opening."""
+    """`head` gives the first rows of every column, and `batches` all the rows of some.
+
+    `remarks` say what was inferred on opening.
+    """
 
     label: str
     format: str
     names: list[str]
-    head: pl.DataFrame
+    head: Callable[[], pl.DataFrame]
     batches: Callable[[Sequence[str]], Batches]
     unit: str = "row"
     separator: str | None = None
@@ -44,6 +48,10 @@ class Part:
     headless: bool = False
     remarks: tuple[str, ...] = ()
     notices: Callable[[], Sequence[str]] = tuple  # an Ending's, for a reading that fails before it
+
+
+def head_rows(columns: int) -> int:
+    return min(HEAD_ROWS, HEAD_CELLS // columns)
 
 
 def text_frame(rows: Sequence[Sequence[str | None]], names: Sequence[str]) -> pl.DataFrame:

@@ -1,32 +1,36 @@
 """A source's parts as one table: what can be known of it before its rows are read."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 import polars as pl
 
 from reportgen.errors import DataError, did_you_mean, listing, shown
 from reportgen.read.header import folded
-from reportgen.read.numbers import NumberParser, as_text, decimal_marks
-from reportgen.read.part import HEAD_ROWS, Batch, Ending, Part
+from reportgen.read.numbers import NumberParser, decimal_marks
+from reportgen.read.origin import Origin
+from reportgen.read.part import HEAD_ROWS, Batch, Ending, Part, text_frame
+from reportgen.read.values import as_text
 from reportgen.results import DataNote, NoteKind
+from reportgen.spec.folder import PIPE_PREFIX, STANDARD_INPUT
 from reportgen.spec.model import Reading
 
 ValueKind: TypeAlias = Literal["label", "number", "list", "key", "time"]
 FRAME_PREFIX = "(data frame)"
+NOT_A_FILE = (FRAME_PREFIX, STANDARD_INPUT, PIPE_PREFIX)  # how the labels of such inputs start
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Table:
-    """`files` gives each part's path by its label; a frame has none."""
+    """`remarks` say how the parts were chosen."""
 
     label: str
     parts: Sequence[Part]
-    files: Mapping[str, Path]
+    origin: Origin
     reading: Reading
+    remarks: tuple[str, ...] = ()
 
     @property
     def names(self) -> list[str]:
@@ -38,9 +42,10 @@ class Table:
 
     @cached_property
     def head(self) -> pl.DataFrame:
-        """The first rows, as text."""
-        filled = (part for part in self.parts if part.head.height and part.names == self.names)
-        head = next(filled, self.parts[0]).head.head(HEAD_ROWS)
+        """The first rows, as text. A column that cannot be read, or holds documents, is null."""
+        with self.origin.reading():
+            heads = (part.head() for part in self.parts if part.names == self.names)
+            head = next((h for h in heads if h.height), text_frame([], self.names)).head(HEAD_ROWS)
         return pl.DataFrame([as_text(column).str.strip_chars() for column in head])
 
     @cached_property

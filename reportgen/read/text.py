@@ -7,15 +7,17 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from reportgen.decoding import WESTERN, encoding_of, western_notice
 from reportgen.errors import DataError
+from reportgen.read.origin import InputFile
+from reportgen.read.packing import READ_IN_BLOCKS, Expansion
 from reportgen.read.part import Ending
 
 BLOCK_BYTES = 1 << 23
 SAMPLE_BYTES = 1 << 16
 MAX_LINE_BYTES = 1_000_000
+MAX_PASSED_LINES = 2_000_000  # twice the rows of a sheet, which Excel may export all blank
 GZIP = b"\x1f\x8b"
 
 
@@ -26,22 +28,33 @@ def _is_plain(raw: bytes) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class TextFile:
-    path: Path
-    label: str
+    source: InputFile
     stated_encoding: str | None
+    expansion: Expansion = READ_IN_BLOCKS
+
+    @property
+    def label(self) -> str:
+        return self.source.label
 
     def raw_blocks(self, size: int) -> Iterator[bytes]:
         """Blocks that end in four ASCII bytes, and so never within a character."""
-        with self.path.open("rb") as file:
-            zipped = file.read(2) == GZIP
         try:
-            with gzip.open(self.path) if zipped else self.path.open("rb") as file:
+            with self.source.open() as stored:
+                zipped = stored.read(2) == GZIP
+                stored.seek(0)
+                file = gzip.GzipFile(fileobj=stored) if zipped else stored
                 while block := file.read(size):
                     tail = b""
                     while not (tail or block)[-4:].isascii() and len(tail) < SAMPLE_BYTES:
                         if not (more := file.read(4)):
                             break
                         tail += more
+                    self.expansion.check(
+                        self.label,
+                        packed=stored.tell(),
+                        unpacked=file.tell(),
+                        fix="unpack it first, as with `gzip -dk FILE`",
+                    )
                     yield block + tail
         except (EOFError, zlib.error, gzip.BadGzipFile):
             raise DataError(
@@ -58,7 +71,11 @@ class TextFile:
         return encoding_of(self.sample, stated=self.stated_encoding)
 
     def notices(self) -> tuple[str, ...]:
-        if self.stated_encoding or self.encoding != WESTERN:
+        """They are also asked for after an error, which may be that the file cannot be read."""
+        try:
+            if self.stated_encoding or self.encoding != WESTERN:
+                return ()
+        except (OSError, DataError):
             return ()
         fix = "name its encoding, as in `encoding: cp1250` (Central European) or `utf-8`"
         return (western_notice(self.label, self.sample.decode(WESTERN), otherwise=fix),)
@@ -159,6 +176,15 @@ class TextPass:
             f"{file.label}, line {line}: {cause}. Save the file as UTF-8, or name its encoding, as "
             "in `encoding: cp1252` (Western European), `cp1250` (Central European), `cp1251` "
             "(Cyrillic) or `shift_jis`."
+        )
+
+
+def require_mostly_rows(label: str, *, line: int, passed_over: int) -> None:
+    """Lines that hold no row are slow to pass over, and a small file can unpack to any number."""
+    if passed_over > MAX_PASSED_LINES and passed_over > 0.9 * line:
+        raise DataError(
+            f"{label}, line {line}: over {MAX_PASSED_LINES:,} lines up to here hold no row, which "
+            "is the limit. Remove them, or export the predictions again."
         )
 
 

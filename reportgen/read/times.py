@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from reportgen.errors import shown
-from reportgen.read.numbers import Ambiguous, as_text
+from reportgen.read.numbers import Ambiguous
+from reportgen.read.values import as_text, within_the_calendar
 from reportgen.stats.arrays import Array
 
 CLOCK = (
@@ -88,6 +89,7 @@ class TimeParser:
 
     def add(self, column: pl.Series) -> None:
         if column.dtype in (pl.Date, pl.Datetime):
+            column = within_the_calendar(column)
             if getattr(column.dtype, "time_zone", None):
                 column = column.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
             times = column.cast(pl.Datetime("us")).to_numpy()

@@ -1,25 +1,37 @@
 """Read one sheet of a workbook."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 import fastexcel
 import polars as pl
 
 from reportgen.errors import DataError, listing, unknown
 from reportgen.read.header import TITLE_ROWS, column_names, folded, table_start
+from reportgen.read.origin import InputFile
+from reportgen.read.packing import ZIP_FAILURES
 from reportgen.read.part import HEAD_ROWS, Batch, Batches, Part, empty_file
+from reportgen.read.sheet_extent import sheet_extents
 from reportgen.spec.model import Reading
 
 ROW = "\0row"
 
 
-def open_workbook(path: Path, label: str, reading: Reading, known: set[str]) -> Part:
+def open_workbook(file: InputFile, reading: Reading, known: set[str]) -> Part:
+    label = file.label
+    with file.open() as stream:
+        stored = stream.read()
     try:
-        book = fastexcel.read_excel(path.read_bytes())
-        sheet = _sheet(book, reading.sheet, label, known)
+        extents = sheet_extents(stored, label)
+        book = fastexcel.read_excel(stored)
+        # Unless the spec names a sheet, each is looked into.
+        sheet = reading.sheet and _named_sheet(book.sheet_names, reading.sheet, label)
+        for name, extent in extents.items():
+            if sheet in (None, name):
+                extent.require_compact(label, name)
+        sheet = sheet or _only_table(book, label, known)
         cells = _cells(book, sheet)
-    except fastexcel.FastExcelError:
+    except (fastexcel.FastExcelError, ParseError, LookupError, *ZIP_FAILURES):
         raise DataError(
             f"{label}: this is not a readable workbook. If it is a zip archive, unpack it; "
             "otherwise save it again as xlsx or CSV."
@@ -54,7 +66,7 @@ def open_workbook(path: Path, label: str, reading: Reading, known: set[str]) -> 
         label=label,
         format="workbook",
         names=body.columns,
-        head=body.head(HEAD_ROWS),
+        head=lambda: body.head(HEAD_ROWS),
         batches=batches,
         sheet=sheet,
         headless=not start.is_header,
@@ -62,20 +74,22 @@ def open_workbook(path: Path, label: str, reading: Reading, known: set[str]) -> 
     )
 
 
-def _sheet(book: fastexcel.ExcelReader, wanted: str | None, label: str, known: set[str]) -> str:
+def _only_table(book: fastexcel.ExcelReader, label: str, known: set[str]) -> str:
     names = book.sheet_names
-    if wanted is None:
-        used = [n for n in names if len(names) == 1 or book.load_sheet(n, header_row=None).height]
-        if len(used) > 1:
-            used = [name for name in used if _has_header(book, name, known)] or used
-        if len(used) > 1:
-            raise DataError(
-                f"{label}: the workbook has the sheets {listing(used)}. Name one, as in `sheet: "
-                f"{used[0]}`."
-            )
-        if not names:
-            raise empty_file(label)
-        return (used or names)[0]
+    used = [n for n in names if len(names) == 1 or book.load_sheet(n, header_row=None).height]
+    if len(used) > 1:
+        used = [name for name in used if _has_header(book, name, known)] or used
+    if len(used) > 1:
+        raise DataError(
+            f"{label}: the workbook has the sheets {listing(used)}. Name one, as in `sheet: "
+            f"{used[0]}`."
+        )
+    if not names:
+        raise empty_file(label)
+    return (used or names)[0]
+
+
+def _named_sheet(names: list[str], wanted: str, label: str) -> str:
     for name in sorted(names, key=lambda name: name != wanted):
         if name.strip().casefold() == wanted.strip().casefold():
             return name
