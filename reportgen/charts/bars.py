@@ -24,15 +24,16 @@ def bars(rows: Sequence[Bar], *, among: Sequence[Bar] = ()) -> Figure:
     among = among or rows
     left = min(max(text_width(row.name) for row in among) + 6, 100)
     right = max(text_width(row.text) for row in among) + 6
-    figure, axes = style.panel(height=ROW * len(rows) + 4, left=left, right=right, bottom=2, top=2)
+    figure, axes = style.panel(
+        height=ROW * len(rows) + 4, left=left, right=right, bottom=2, top=2, baseline=False
+    )
     axes.set_xlim(0, max(row.value for row in among) or 1)
     axes.set_ylim(len(rows) - 0.5, -0.5)
-    axes.spines["bottom"].set_visible(False)
     style.rules(axes, xs=[0], alpha=0.6)
     for y, row in enumerate(rows):
         pen = row.pen
-        axes.plot(
-            [0, row.value], [y, y], color=pen.colour, alpha=0.7 * pen.alpha, linewidth=ROW - 5
+        style.plot(
+            axes, [0, row.value], [y, y], color=pen.colour, alpha=0.7 * pen.alpha, linewidth=ROW - 5
         )
         label(axes, 0, y, style.fitted(row.name, left - 5), dx=-4, align="right")
         label(axes, row.value, y, row.text, dx=3, align="left")

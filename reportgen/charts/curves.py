@@ -14,10 +14,10 @@ Lines = Sequence[tuple[Curves, Pen]]
 def _recall_against(curves: Lines, field: str, title: str) -> Figure:
     figure, axes = style.panel()
     style.frame(axes, SHARES, SHARES, title=title)
-    axes.plot([0, 1], [0, 1], **GUIDE.line)
+    style.plot(axes, [0, 1], [0, 1], **GUIDE.line)
     style.label(axes, 0.62, 0.52, "no skill", align="left", fontsize=7, alpha=0.8)
     for curve, pen in curves:
-        axes.plot([0, *getattr(curve, field)], [0, *curve.recall], **pen.line)
+        style.plot(axes, [0, *getattr(curve, field)], [0, *curve.recall], **pen.line)
     return figure
 
 
@@ -35,7 +35,7 @@ def precision_recall(curves: Lines) -> Figure:
     style.frame(axes, SHARES, SHARES, title="Recall")
     prevalences = sorted({curve.precision[-1] for curve, _ in curves})
     for prevalence in prevalences:
-        axes.plot([0, 1], [prevalence] * 2, **GUIDE.line)
+        style.plot(axes, [0, 1], [prevalence] * 2, **GUIDE.line)
     style.label(
         axes,
         0.02,
@@ -47,7 +47,8 @@ def precision_recall(curves: Lines) -> Figure:
         alpha=0.8,
     )
     for curve, pen in curves:
-        axes.plot(
+        style.plot(
+            axes,
             [0, *curve.recall],
             [curve.precision[0], *curve.precision],
             drawstyle="steps-pre",

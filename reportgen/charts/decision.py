@@ -25,7 +25,7 @@ def decision_curve(curves: Sequence[tuple[NetBenefit, Pen]]) -> Figure:
 
     def plot(risks: Sequence[float], benefit: Sequence[float], pen: Pen) -> None:
         values = 1000 * np.array(benefit)
-        axes.plot(*style.within(np.array(risks), values, min(y), max(y)), **pen.line)
+        style.plot(axes, *style.within(np.array(risks), values, min(y), max(y)), **pen.line)
 
     plot(first.risks, first.flag_everybody, style.neutral_pen(1))
     plot([0, reach], [0, 0], style.neutral_pen(0))

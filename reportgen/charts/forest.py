@@ -57,7 +57,7 @@ def forest(
     )
     style.x_axis(axes, ticks)
     if guide is not None:
-        axes.plot([guide, guide], axes.get_ylim(), **GUIDE.line)
+        style.plot(axes, [guide, guide], axes.get_ylim(), **GUIDE.line)
     for y, row in enumerate(rows):
         label(axes, min(ticks), y, style.fitted(row.name, left - 8), dx=-6, align="right")
     for position, pen in enumerate(pens):
@@ -68,7 +68,8 @@ def forest(
             if (e := row.estimates[position])
         ]
         drawn = [(y, e, hollow) for y, e, hollow in found if e.defined]
-        axes.plot(
+        style.plot(
+            axes,
             [v for _, e, _ in drawn for v in (e.low, e.high, np.nan)],
             [v for y, _, _ in drawn for v in (y, y, np.nan)],
             color=pen.colour,
@@ -77,9 +78,11 @@ def forest(
         )
         for hollow in {h for _, _, h in drawn}:
             spots = np.array([(e.value, y) for y, e, h in drawn if h == hollow])
-            axes.plot(
+            style.plot(
+                axes,
                 *spots.T,
-                pen.marker,
+                marker=pen.marker,
+                linestyle="none",
                 color=pen.colour,
                 alpha=pen.alpha,
                 markersize=3.6,

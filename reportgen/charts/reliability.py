@@ -29,13 +29,14 @@ def reliability(found: Calibration, *, title: str, pen: Pen) -> Figure:
         title = f"{title} (square-root scales)"
     style.frame(axes, ticks, ticks, title=title, xlim=(0, top**power))
     axes.set_ylim(0, top**power)
-    axes.plot([0, top**power], [0, top**power], **GUIDE.line)
+    style.plot(axes, [0, top**power], [0, top**power], **GUIDE.line)
     x = np.clip(said, 0, 1) ** power
-    axes.plot(
+    style.plot(
+        axes,
         np.repeat(x, 3),
         np.column_stack([low, high, low * np.nan]).ravel() ** power,
         color=pen.colour,
         linewidth=0.8,
     )
-    axes.plot(x, seen**power, marker=pen.marker, markersize=3.2, **pen.line)
+    style.plot(axes, x, seen**power, marker=pen.marker, markersize=3.2, **pen.line)
     return figure

@@ -33,7 +33,8 @@ def sensitivity(found: Sensitivity, *, names: Mapping[str, str], pen: Pen) -> Fi
         axes.fill_between(
             x, band.low, band.high, color=own.colour, alpha=0.2 if own is pen else 0.07, linewidth=0
         )
-        axes.plot(
+        style.plot(
+            axes,
             x,
             band.value,
             **(replace(own, width=1.8) if own is pen else own).line,
@@ -45,7 +46,8 @@ def sensitivity(found: Sensitivity, *, names: Mapping[str, str], pen: Pen) -> Fi
     for name, prevalence, rise in marks:
         if prevalence is not None:
             at = -np.log10(prevalence)
-            axes.plot(
+            style.plot(
+                axes,
                 [at, at],
                 [min(y), 1 + (1 - min(y)) * (rise - 4) / (HEIGHT - TOP - BOTTOM)],
                 **GUIDE.line,

@@ -2,8 +2,12 @@
 
 A chart is a panel half a page wide, so two sit side by side in print and stack, still legible,
 on a phone. Titles and keys are set by the page, where long names can wrap.
+
+matplotlib's rcParams belong to the host program, whose other threads may be plotting. So they are
+never changed: `plot` and `label` state every property that `svg` reads.
 """
 
+import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,8 +16,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import ScaledTranslation
+from matplotlib.transforms import Affine2D
 
 from reportgen.wording import clipped, number
 
@@ -34,24 +37,17 @@ DASHES: tuple[tuple[float, ...], ...] = (
     (9, 1.5, 3, 1.5),
 )
 MARKERS = "osD^v"
-RC: dict[str, Any] = {
-    "font.size": FONT,
-    "text.parse_math": False,
-    "text.color": INK,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "reportgen",
-    "axes.edgecolor": INK,
-    "axes.labelcolor": INK,
-    "axes.linewidth": 0.5,
-    "axes.facecolor": "none",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.spines.left": False,
-    "figure.facecolor": "none",
-    "lines.linewidth": 1.3,
-    "lines.solid_capstyle": "butt",
-    "lines.scale_dashes": False,
+LINE_DEFAULTS: dict[str, Any] = {
+    "linestyle": "-",
+    "linewidth": 1.3,
+    "marker": "none",
+    "fillstyle": "full",
+    "markerfacecolor": "auto",
+    "markeredgewidth": 1,
 }
+TEXT_DEFAULTS: dict[str, Any] = {"color": INK, "fontsize": FONT, "fontweight": "normal"}
+ROUND_STEPS = (1, 2, 2.5, 5)  # between ticks, times a power of ten
+STEP_SLACK = 1e-9  # a range that ends this near a tick, in steps, ends on it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,15 +115,22 @@ def panel(
     right: float = 12,
     bottom: float = 28,
     top: float = 7,
+    baseline: bool = True,
 ) -> tuple[Figure, Axes]:
     """Margins are in points and fixed: measuring text would double the time a chart takes."""
-    figure = Figure(figsize=(width / 72, height / 72))
+    figure = Figure(figsize=(width / 72, height / 72), dpi=72)
     axes = figure.add_axes(
         (left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height)
     )
-    axes.xaxis.set_visible(False)
-    axes.yaxis.set_visible(False)
+    axes.set_axis_off()
+    if baseline:
+        plot(axes, [0, 1], [0, 0], color=INK, linewidth=0.5, transform=axes.transAxes, zorder=2.5)
     return figure, axes
+
+
+def plot(axes: Axes, x: Any, y: Any, *, color: str, **style: Any) -> None:
+    """A line through some points, or markers on them."""
+    axes.plot(x, y, color=color, **LINE_DEFAULTS | style)
 
 
 def label(
@@ -142,9 +145,8 @@ def label(
     **style: Any,
 ) -> None:
     """Text centred vertically on a data point, moved by some points."""
-    shift = ScaledTranslation(
-        dx / 72, (dy - 0.33 * style.get("fontsize", FONT)) / 72, axes.figure.dpi_scale_trans
-    )
+    style = TEXT_DEFAULTS | style
+    shift = Affine2D().translate(dx, dy - 0.33 * style["fontsize"])
     axes.text(x, y, text, transform=axes.transData + shift, ha=align, va="baseline", **style)
 
 
@@ -154,7 +156,7 @@ def rules(
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
     x = [v for at in xs for v in (at, at, np.nan)] + [v for _ in ys for v in (left, right, np.nan)]
     y = [v for _ in xs for v in (bottom, top, np.nan)] + [v for at in ys for v in (at, at, np.nan)]
-    axes.plot(x, y, color=INK, alpha=alpha, linewidth=0.5, zorder=0)
+    plot(axes, x, y, color=INK, alpha=alpha, linewidth=0.5, zorder=0)
 
 
 def x_axis(axes: Axes, ticks: dict[float, str], title: str = "") -> None:
@@ -178,13 +180,30 @@ def scale(
     """Round ticks that cover a range or, unless `extend`, lie within it."""
     if not high - low > 1e-9 * max(abs(low), abs(high), 1e-9):
         high = low + (0.01 if percent else max(abs(low), 1))
-    values = np.round(
-        MaxNLocator(steps, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high), 14
-    ).tolist()
+    values = _round_values(low, high, steps)
     slack = (high - low) * 1e-9
     if not extend:
         values = [v for v in values if low - slack <= v <= high + slack]
     return {v: f"{number(100 * v, 6)}%" if percent else compact(v, 6) for v in values}
+
+
+def _round_values(low: float, high: float, steps: int) -> list[float]:
+    """The ticks of matplotlib's MaxNLocator, which cannot be kept from reading the rcParams.
+
+    Their distance is the least that spans the range in `steps`, or less until two lie within it.
+    """
+    least = (high - low) / steps * (1 - STEP_SLACK)
+    power = math.floor(math.log10(least))
+    sizes = [step * 10.0**p for p in (power - 1, power, power + 1) for step in ROUND_STEPS]
+    widest = min(size for size in sizes if size >= least)
+    size = max(
+        size
+        for size in sizes
+        if size <= widest
+        and math.floor(high / size + STEP_SLACK) > math.ceil(low / size - STEP_SLACK)
+    )
+    first, last = math.floor(low / size + STEP_SLACK), math.ceil(high / size - STEP_SLACK)
+    return [round(n * size, 2 - power) for n in range(first, last + 1)]
 
 
 def compact(value: float, figures: int = 3) -> str:
@@ -226,7 +245,7 @@ def end_labels(axes: Axes, ends: Sequence[tuple[float, str, Pen]], height: float
         spots[i] = min(spots[i], spots[i + 1] - gap if i + 1 < len(spots) else top)
     left, right = axes.get_xlim()
     for spot, (_, name, pen) in zip(spots, ordered, strict=True):
-        axes.plot(right + (right - left) * np.array([0.025, 0.11]), [spot, spot], **pen.line)
+        plot(axes, right + (right - left) * np.array([0.025, 0.11]), [spot, spot], **pen.line)
         label(axes, right, spot, name, dx=19, align="left")
 
 

@@ -2,26 +2,36 @@
 
 It has no ids, no style sheet and no clipping, so charts cannot interfere with each other or with
 a host page, and its ink is the page's text colour, so it follows light and dark themes.
+
+It is written from the figure's artists. matplotlib's own SVG backend would need the rcParams and
+the warning filters changed, and both belong to the whole process.
 """
 
 import html
-import io
-import re
-import warnings
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, ParamSpec
-from xml.etree import ElementTree
 
-import matplotlib
+from matplotlib.artist import Artist
+from matplotlib.collections import Collection
+from matplotlib.colors import to_hex, to_rgba
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
+from matplotlib.patches import Patch
+from matplotlib.path import Path
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D, Transform
 
-from reportgen.charts.style import INK, RC, Pen
+from reportgen.charts.style import INK, Pen
 
 P = ParamSpec("P")
-SVG = "{http://www.w3.org/2000/svg}"
-HREF = "{http://www.w3.org/1999/xlink}href"
-STYLED = ("font.", "text.", "lines.", "axes.", "patch.", "path.", "figure.", "savefig.", "svg.")
+NAMESPACE = "http://www.w3.org/2000/svg"
+ANCHORS = {"left": "start", "center": "middle", "right": "end"}
+COMMANDS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE4: "C"}
+LONG_LINE = 128  # vertices; a line of so many loses those that do not show
+UNSEEN = 1 / 9  # points
 MARKER_SHAPES = {
     "o": "M9 5a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
     "s": "M9.4 2.4h5.2v5.2h-5.2z",
@@ -43,64 +53,107 @@ class Picture:
         """A file of its own, which cannot take its font and colour from a page."""
         paper = f'<rect width="100%" height="100%" fill="{background}"/>' if background else ""
         return (
-            f'<svg xmlns="{SVG[1:-1]}" width="{self.width:g}pt" height="{self.height:g}pt" '
+            f'<svg xmlns="{NAMESPACE}" width="{self.width:g}pt" height="{self.height:g}pt" '
             f'viewBox="0 0 {self.width:g} {self.height:g}" font-family="{html.escape(font)}" '
             f'color="#1c1c1c">{paper}{self.body}</svg>\n'
         )
 
 
 def draw(chart: Callable[P, Figure], *arguments: P.args, **options: P.kwargs) -> Picture:
-    """Runs a chart function in the shared style, whatever the user's matplotlibrc says."""
-    settings: Any = {
-        k: v for k, v in matplotlib.rcParamsDefault.items() if k.startswith(STYLED)
-    } | RC
-    with matplotlib.rc_context(settings), warnings.catch_warnings():
-        # Text stays text, so the reader's fonts supply the glyphs that matplotlib's lack.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure, buffer = chart(*arguments, **options), io.BytesIO()
-        figure.savefig(buffer, format="svg", metadata={"Date": None})
-    root = ElementTree.fromstring(buffer.getvalue())
-    shapes = {f"#{path.get('id')}": path for defs in root.iter(f"{SVG}defs") for path in defs}
-    width, height = (round(72 * size, 1) for size in figure.get_size_inches().tolist())
+    """Runs a chart function, and takes down its text, lines and filled shapes."""
+    figure = chart(*arguments, **options)
+    (axes,), (width, height) = figure.axes, map(float, figure.bbox.size)
+    drawn = {*axes.collections, *axes.patches, *axes.lines, *axes.texts}
+    artists = sorted((a for a in axes.get_children() if a in drawn), key=Artist.get_zorder)
+    downwards = Affine2D().scale(1, -1).translate(0, height)
+    body = "".join(
+        element
+        for artist in artists
+        for element in _elements(artist, artist.get_transform() + downwards)
+    )
     return Picture(
-        width=width, height=height, body=f'<g stroke-linejoin="round">{_markup(root, shapes)}</g>'
+        width=round(width, 1),
+        height=round(height, 1),
+        body=f'<g stroke-linejoin="round">{body}</g>',
     )
 
 
-def _markup(element: ElementTree.Element, shapes: dict[str, ElementTree.Element]) -> str:
-    tag, style = element.tag.removeprefix(SVG), _style(element.get("style", ""))
-    if tag in ("defs", "metadata") or (
-        tag == "path" and "stroke" not in style and "fill:none" in style
-    ):
-        return ""
-    if tag == "use":
-        shape, place = shapes[element.attrib[HREF]], f"{element.get('x')} {element.get('y')}"
-        return (
-            f'<path d="{_short(shape.attrib["d"])}" transform="translate({_short(place)})" '
-            f'style="{style}"/>'
-        )
-    if tag == "path":
-        return (
-            f'<path d="{_short(element.attrib["d"])}" style="{style}"/>' if element.get("d") else ""
-        )
-    if tag == "text":
-        x, y = (_short(element.attrib[axis]) for axis in "xy")
-        return f'<text x="{x}" y="{y}" style="{style}">{html.escape(element.text or "")}</text>'
-    return "".join(_markup(child, shapes) for child in element)
+def _elements(artist: Artist, to_page: Transform) -> Iterator[str]:
+    match artist:
+        case Text():
+            yield from _text(artist, to_page)
+        case Line2D():
+            yield from _stroke(artist, to_page)
+            yield from _markers(artist, to_page)
+        case Patch():
+            yield from _path(artist.get_path(), to_page, _paint("fill", artist.get_facecolor()))
+        case Collection():
+            for path in artist.get_paths():
+                yield from _path(path, to_page, _paint("fill", artist.get_facecolor()[0]))
 
 
-def _style(style: str) -> str:
-    parts = (part.strip().replace(": ", ":") for part in style.split(";"))
-    kept = ";".join(
-        p for p in parts if p and not p.startswith(("font-family", "stroke-dashoffset"))
+def _text(text: Text, to_page: Transform) -> Iterator[str]:
+    x, y = to_page.transform(text.get_position())
+    if not (text.get_text() and math.isfinite(x + y)):
+        return
+    weight = "font-weight:700;" if text.get_fontweight() == "bold" else ""
+    style = (
+        f"{weight}font-size:{text.get_fontsize():g}px;"
+        f"text-anchor:{ANCHORS[text.get_horizontalalignment()]};"
+        f"{_paint('fill', text.get_color(), text.get_alpha())}"
     )
-    # Plain opacity would make every label a transparency group in the PDF.
-    kept = re.sub(r"(?<![-\w])opacity:", "fill-opacity:", kept)
-    return kept.replace(INK, "currentColor")
+    place = f'x="{_short(x)}" y="{_short(y)}"'
+    yield f'<text {place} style="{style}">{html.escape(text.get_text())}</text>'
 
 
-def _short(numbers: str) -> str:
-    return " ".join(re.sub(r"(\.\d\d)\d+", r"\1", numbers).split())
+def _stroke(line: Line2D, to_page: Transform) -> Iterator[str]:
+    if line.get_linestyle() == "None":
+        return
+    paint = _paint("stroke", line.get_color(), line.get_alpha())
+    style = f"fill:none;{paint};stroke-width:{line.get_linewidth():g}"
+    # No public method gives the dashes as they were stated.
+    if dashes := line._unscaled_dash_pattern[1]:  # type: ignore[attr-defined]
+        style += f";stroke-dasharray:{','.join(f'{dash:g}' for dash in dashes)}"
+    path = line.get_path()
+    path.simplify_threshold = UNSEEN
+    yield from _path(path, to_page, style, simplify=len(path) >= LONG_LINE)
+
+
+def _markers(line: Line2D, to_page: Transform) -> Iterator[str]:
+    if line.get_marker() == "none":
+        return
+    marker, face = MarkerStyle(line.get_marker(), "full"), line.get_markerfacecolor()
+    style = (
+        f"{'fill:none' if face == 'none' else _paint('fill', face, line.get_alpha())};"
+        f"{_paint('stroke', line.get_color(), line.get_alpha())};"
+        f"stroke-width:{line.get_markeredgewidth():g};stroke-linejoin:{marker.get_joinstyle()}"
+    )
+    size = line.get_markersize()
+    for x, y in to_page.transform(line.get_xydata()):
+        placed = marker.get_transform() + Affine2D().scale(size, -size).translate(x, y)
+        yield from _path(marker.get_path(), placed, style)
+
+
+def _path(path: Path, to_page: Transform, style: str, *, simplify: bool = False) -> Iterator[str]:
+    """Points that are not finite are left out, and break the line."""
+    steps = [
+        "z" if code == Path.CLOSEPOLY else " ".join([COMMANDS[code], *map(_short, points)])
+        for points, code in path.iter_segments(to_page.get_affine(), simplify=simplify)
+    ]
+    if steps:
+        yield f'<path d="{" ".join(steps)}" style="{style}"/>'
+
+
+def _paint(part: str, colour: Any, alpha: float | None = None) -> str:
+    """The colour of a fill or a stroke. Plain opacity would make a group of each in the PDF."""
+    opacity = to_rgba(colour, alpha)[3]
+    paint = f"{part}:{to_hex(colour).replace(INK, 'currentColor')}"
+    return paint if opacity == 1 else f"{paint};{part}-opacity:{opacity:.3g}"
+
+
+def _short(number: float) -> str:
+    # Rounding twice settles a tie the same way, whichever side of it the arithmetic fell on.
+    return f"{round(number, 6):z.2f}".rstrip("0").rstrip(".")
 
 
 def swatch(pen: Pen, *, line: bool) -> Picture:

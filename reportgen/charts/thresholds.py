@@ -22,7 +22,7 @@ def _along_scores(
     low, high = sweep.thresholds[0], sweep.thresholds[-1]
     style.frame(axes, style.scale(low, high, extend=False), y, title=title, xlim=(low, high))
     if threshold is not None and low <= threshold <= high:
-        axes.plot([threshold] * 2, [min(y), max(y)], **GUIDE.line)
+        style.plot(axes, [threshold] * 2, [min(y), max(y)], **GUIDE.line)
         label(axes, threshold, max(y), "in use", dy=6, fontsize=7, alpha=0.8)
     return figure, axes
 
@@ -35,7 +35,7 @@ def metrics(sweep: Sweep, *, threshold: float | None, pen: Pen) -> Figure:
         "F1": (sweep.f1, style.neutral_pen(1)),
     }
     for values, own in lines.values():
-        axes.plot(sweep.thresholds, values, **own.line)
+        style.plot(axes, sweep.thresholds, values, **own.line)
     # The lines all end near zero, so their key goes at the top.
     style.end_labels(
         axes,
@@ -71,22 +71,24 @@ def cost(sweep: Sweep, costs: Costs, *, threshold: float | None, pen: Pen) -> Fi
     y = style.scale(0, max(ceiling, min(simple.values())))
     figure, axes = _along_scores(sweep, y, title="Threshold", threshold=threshold)
     curve = 1000 * np.array(costs.curve)
-    axes.plot(*style.within(np.array(sweep.thresholds), curve, 0, max(y)), **pen.line)
+    style.plot(axes, *style.within(np.array(sweep.thresholds), curve, 0, max(y)), **pen.line)
     ends = []
     for position, (name, value) in enumerate(simple.items()):
         own = style.neutral_pen(position)
         if value <= max(y):
-            axes.plot(axes.get_xlim(), [value] * 2, **own.line)
+            style.plot(axes, axes.get_xlim(), [value] * 2, **own.line)
         ends.append((min(value, max(y)), f"{name} ↑" if value > max(y) else name, own))
     style.end_labels(axes, ends, PLOT_HEIGHT)
     if (
         costs.cheapest_threshold is not None
         and sweep.thresholds[0] <= costs.cheapest_threshold <= sweep.thresholds[-1]
     ):
-        axes.plot(
+        style.plot(
+            axes,
             costs.cheapest_threshold,
             1000 * costs.cheapest,
-            pen.marker,
+            marker=pen.marker,
+            linestyle="none",
             color=pen.colour,
             markersize=4,
         )

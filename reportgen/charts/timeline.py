@@ -29,8 +29,13 @@ def volume(periods: Sequence[Period]) -> Figure:
         [p.label for p in periods], style.scale(0, max(p.rows for p in periods), steps=3)
     )
     for x, period in enumerate(periods):
-        axes.plot(
-            [x, x], [0, period.rows], color=INK, alpha=0.35, linewidth=min(140 / len(periods), 24)
+        style.plot(
+            axes,
+            [x, x],
+            [0, period.rows],
+            color=INK,
+            alpha=0.35,
+            linewidth=min(140 / len(periods), 24),
         )
     return figure
 
@@ -48,5 +53,5 @@ def trend(series: Sequence[tuple[Sequence[Period], Pen]], *, metric: str) -> Fig
             [(e.value, e.low, e.high) for e in (p.metrics[metric] for p in periods)]
         ).T
         axes.fill_between(x, low, high, color=pen.colour, alpha=0.15 * pen.alpha, linewidth=0)
-        axes.plot(x, value, marker=pen.marker, markersize=2, **pen.line)
+        style.plot(axes, x, value, marker=pen.marker, markersize=2, **pen.line)
     return figure
