@@ -56,7 +56,7 @@ bench: .venv/ready ## Run the speed benchmark into docs/speed.md
 define NEEDS_PANGO
 import sys
 from reportgen import OutputError
-from reportgen.render.pdf import load_weasyprint
+from reportgen.render.engine import load_weasyprint
 try:
     load_weasyprint()
 except OutputError as error:

@@ -1,48 +1,25 @@
 """The PDF: tagged PDF/A-3a and PDF/UA-1, with the spec and the results attached."""
 
-import contextlib
-import io
-import logging
-import os
 import re
-import sys
-from collections.abc import Iterator
+import unicodedata
 from datetime import UTC, datetime
 from typing import Any
 
 from reportgen.errors import OutputError, shown
 from reportgen.render import html
 from reportgen.render.document import Document
+from reportgen.render.engine import Complaints, load_weasyprint, typesetting, without_clock
 from reportgen.render.summary import DENSITIES
 from reportgen.render.theme import TEMPLATES
 from reportgen.results.store import RESULTS_NAME, SPEC_NAME
 
-INSTALL_PANGO = {
-    "darwin": "brew install pango",
-    "win32": (
-        "install MSYS2, run `pacman -S mingw-w64-x86_64-pango`, and set "
-        "WEASYPRINT_DLL_DIRECTORIES to its bin folder"
-    ),
-    "linux": (
-        "apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 (Fedora: dnf install "
-        "pango)"
-    ),
-}
 FONT_FILES = {f"font:{name}": f"SourceSans3-{name}.ttf" for name in ("Regular", "Semibold", "It")}
-
-
-def load_weasyprint() -> Any:
-    """Imported only here: it is slow, and without Pango everything else must still work."""
-    try:
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-            import weasyprint
-    except (OSError, ImportError):
-        advice = INSTALL_PANGO.get(sys.platform, INSTALL_PANGO["linux"])
-        raise OutputError(
-            f"PDF output needs the Pango library, which was not found. To install it: {advice}. "
-            "Or leave the PDF out: --format html,json."
-        ) from None
-    return weasyprint
+MISSING_GLYPH = re.compile(r"\.notdef.*\(U\+([0-9A-F]+)\)", re.DOTALL)
+CJK = re.compile(
+    "[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef"
+    "\U0001f200-\U0001f2ff\U00020000-\U0003ffff]"
+)
+PICTOGRAPHS = range(0x1F300, 0x1FB00)
 
 
 def layout_engine() -> str:
@@ -54,6 +31,14 @@ def layout_engine() -> str:
 
 
 def render(document: Document, results_json: bytes) -> bytes:
+    with typesetting() as complaints:
+        data, text = _typeset(document, results_json)
+    _refuse_if_incomplete(complaints, text + results_json.decode(errors="replace"))
+    return data
+
+
+def _typeset(document: Document, results_json: bytes) -> tuple[bytes, str]:
+    """The PDF, and the HTML that it was set from."""
     weasyprint, provenance = load_weasyprint(), document.view.results.provenance
     from weasyprint.text.fonts import FontConfiguration
     from weasyprint.urls import FatalURLFetchingError
@@ -75,43 +60,37 @@ def render(document: Document, results_json: bytes) -> bytes:
         (RESULTS_NAME, results_json, "Data", "Every figure"),
     ]
     try:
-        with _complaints() as complaints, _fixed_clock(moment):
-            fitting = (
-                d
-                for d in DENSITIES
-                if len(
-                    laid_out(html.page(document, "print", density=d, first_page_only=True)).pages
+        first_pages = (
+            (d, html.page(document, "print", density=d, first_page_only=True)) for d in DENSITIES
+        )
+        fitting = (density for density, page in first_pages if len(laid_out(page).pages) == 1)
+        text = html.page(document, "print", density=next(fitting, DENSITIES[-1]))
+        pages = laid_out(text)
+        pages.metadata.generator = f"reportgen with {layout_engine()}"
+        pages.metadata.created = pages.metadata.modified = moment.strftime("%Y-%m-%dT%H:%M:%SZ")
+        _declare_accessible(pages.metadata)
+        data: bytes = pages.write_pdf(
+            finisher=_finish,
+            pdf_identifier=provenance.report_id.encode(),
+            attachments=[
+                weasyprint.Attachment(
+                    string=content,
+                    name=name,
+                    description=description,
+                    created=moment,
+                    modified=moment,
+                    relationship=relation,
                 )
-                == 1
-            )
-            text = html.page(document, "print", density=next(fitting, DENSITIES[-1]))
-            pages = laid_out(text)
-            pages.metadata.generator = f"reportgen with {layout_engine()}"
-            pages.metadata.created = pages.metadata.modified = moment.strftime("%Y-%m-%dT%H:%M:%SZ")
-            _declare_accessible(pages.metadata)
-            data: bytes = pages.write_pdf(
-                finisher=_without_interpolation,
-                pdf_identifier=provenance.report_id.encode(),
-                attachments=[
-                    weasyprint.Attachment(
-                        string=content,
-                        name=name,
-                        description=description,
-                        created=moment,
-                        modified=moment,
-                        relationship=relation,
-                    )
-                    for name, content, relation, description in attached
-                ],
-                **options,
-            )
+                for name, content, relation, description in attached
+            ],
+            **options,
+        )
     except FatalURLFetchingError as error:
         raise OutputError(
             f"The PDF would lose content: {str(error)[:200]}. Reports load nothing from files or "
             "the network; use a data: URL."
         ) from None
-    _refuse_if_incomplete(complaints, text + results_json.decode(errors="replace"))
-    return data
+    return data, text
 
 
 def _fetcher(weasyprint: Any) -> Any:
@@ -128,10 +107,15 @@ def _fetcher(weasyprint: Any) -> Any:
     return Fetcher(allowed_protocols={"data"}, fail_on_errors=True)
 
 
-def _without_interpolation(_: Any, pdf: Any) -> None:
-    """PDF/A forbids the smoothing flag that WeasyPrint sets on bitmaps."""
+def _finish(_: Any, pdf: Any) -> None:
+    """Takes out the smoothing flag of bitmaps, which PDF/A forbids, and the fonts' timestamps."""
     for entry in pdf.objects:
-        getattr(entry, "extra", {}).pop("Interpolate", None)
+        keys = getattr(entry, "extra", {})
+        keys.pop("Interpolate", None)
+        if "Length1" in keys or keys.get("Subtype") == "/OpenType":
+            entry.stream = [font := without_clock(*entry.stream)]
+            if "Length1" in keys:
+                keys["Length1"] = len(font)
 
 
 def _declare_accessible(metadata: Any) -> None:
@@ -142,59 +126,32 @@ def _declare_accessible(metadata: Any) -> None:
     )
 
 
-@contextlib.contextmanager
-def _complaints() -> Iterator[list[logging.LogRecord]]:
-    """WeasyPrint only logs a missing glyph or a broken image, and writes the PDF regardless."""
-    records: list[logging.LogRecord] = []
-
-    class Recorder(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            records.append(record)
-
-    logger, handler = logging.getLogger("weasyprint"), Recorder(logging.WARNING)
-    level, propagate = logger.level, logger.propagate
-    logger.addHandler(handler)
-    logger.setLevel(logging.WARNING)
-    logger.propagate = False
-    try:
-        yield records
-    finally:
-        logger.removeHandler(handler)
-        logger.setLevel(level)
-        logger.propagate = propagate
+def _refuse_if_incomplete(complaints: Complaints, text: str) -> None:
+    for glyph in filter(None, map(MISSING_GLYPH.search, complaints.warnings)):
+        character = chr(int(glyph[1], 16))
+        word = re.search(rf'[^<>"\s“”]*{re.escape(character)}[^<>"\s“”]*', text)
+        raise OutputError(
+            f"No installed font has the character U+{glyph[1]} in "
+            f"{shown(word[0] if word else character)}, so the PDF would show a box "
+            f"and not be valid PDF/A. Install {_font_with(character)}, or change the text."
+        )
+    if complaints.errors:
+        raise OutputError(
+            f"The PDF would lose content: {complaints.errors[0][:200]}. Correct the image or the "
+            "template."
+        )
 
 
-@contextlib.contextmanager
-def _fixed_clock(moment: datetime) -> Iterator[None]:
-    """Without harfbuzz-subset, fontTools stamps each font with SOURCE_DATE_EPOCH or the time."""
-    before = os.environ.get("SOURCE_DATE_EPOCH")
-    os.environ["SOURCE_DATE_EPOCH"] = str(max(int(moment.timestamp()), 0))
-    try:
-        yield
-    finally:
-        if before is None:
-            del os.environ["SOURCE_DATE_EPOCH"]
-        else:
-            os.environ["SOURCE_DATE_EPOCH"] = before
-
-
-def _refuse_if_incomplete(complaints: list[logging.LogRecord], text: str) -> None:
-    for record in complaints:
-        message = record.getMessage()
-        if glyph := re.search(r"\.notdef.*\(U\+([0-9A-F]+)\)", message, re.DOTALL):
-            code = int(glyph[1], 16)
-            word = re.search(rf'[^<>"\s“”]*{re.escape(chr(code))}[^<>"\s“”]*', text)
-            font = (
-                "Noto Sans CJK (fonts-noto-cjk)"
-                if 0x2E80 <= code <= 0xD7AF
-                else "the Noto font for its script (fonts-noto-core)"
-            )
-            raise OutputError(
-                f"No installed font has the character U+{glyph[1]} in "
-                f"{shown(word[0] if word else chr(code))}, so the PDF would show a box "
-                f"and not be valid PDF/A. Install {font}, or change the text."
-            )
-        if record.levelno >= logging.ERROR:
-            raise OutputError(
-                f"The PDF would lose content: {message[:200]}. Correct the image or the template."
-            )
+def _font_with(character: str) -> str:
+    """A font to install, with its package in Debian and Ubuntu."""
+    kind, is_wide = unicodedata.category(character), unicodedata.east_asian_width(character) == "W"
+    if CJK.match(character):
+        return "Noto Sans CJK (fonts-noto-cjk)"
+    # Python's tables may not know the newest emoji yet.
+    if (kind[0] == "S" and is_wide) or (kind == "Cn" and ord(character) in PICTOGRAPHS):
+        return "Noto Color Emoji (fonts-noto-color-emoji)"
+    if kind[0] == "S":
+        return "Noto Sans Symbols and Symbola (fonts-noto-core, fonts-symbola)"
+    if kind == "Co":
+        return "the font that defines this private character"
+    return "the Noto font for its script (fonts-noto-core)"

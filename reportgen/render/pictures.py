@@ -10,6 +10,8 @@ from markupsafe import Markup
 from reportgen.charts.svg import Picture
 
 SVG_TEXT = re.compile(r'<text x="([^"]*)" y="([^"]*)" style="([^"]*)">([^<]*)</text>')
+# A joiner, a letter of a flag or a skin tone: each makes one emoji of several.
+JOINED_EMOJI = re.compile("[\u200d\U0001f1e6-\U0001f1ff\U0001f3fb-\U0001f3ff]")
 
 
 def inline(picture: Picture, alt: str) -> Markup:
@@ -20,7 +22,7 @@ def inline(picture: Picture, alt: str) -> Markup:
 
 
 def _needs_shaping(text: str) -> bool:
-    return any(
+    return bool(JOINED_EMOJI.search(text)) or any(
         unicodedata.bidirectional(c) in ("R", "AL") or unicodedata.category(c).startswith("M")
         for c in text
     )
