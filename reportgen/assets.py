@@ -35,6 +35,7 @@ class Assets:
     presentation: Presentation
     files: ThemeFiles
     inputs: tuple[Input, ...]
+    paths: tuple[Path, ...]  # where the inputs are
     notices: tuple[str, ...]
 
 
@@ -59,6 +60,7 @@ def load_assets(loaded: LoadedSpec) -> Assets:
         ),
         files=ThemeFiles(logo=logo, images=images, templates=templates),
         inputs=tuple(reader.inputs.values()),
+        paths=tuple(reader.paths),
         notices=tuple(reader.notices),
     )
 
@@ -75,6 +77,7 @@ class _AssetReader:
     def __init__(self, loaded: LoadedSpec) -> None:
         self.loaded = loaded
         self.inputs: dict[str, Input] = {}
+        self.paths: list[Path] = []
         self.notices: list[str] = []
 
     def error(self, key: Key, message: str) -> SpecError:
@@ -95,6 +98,7 @@ class _AssetReader:
             raise self.error(key, str(error)) from None
         except OSError as error:
             raise self.error(key, f"{shown(name)} cannot be read ({error.strerror}).") from None
+        self.paths += found
         return found
 
     def decode(self, data: bytes, label: str, key: Key) -> str:

@@ -5,16 +5,19 @@ Heavy libraries are imported at the step that needs them, so a spec error is ans
 
 import datetime
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.assets import load_assets
 from reportgen.checks.runner import limits_in_force, run_checks
-from reportgen.decision import decide
+from reportgen.decision import decide, gate_scope
 from reportgen.errors import DataError, SpecError
 from reportgen.metrics import METRICS, spellings
+from reportgen.output.guard import check_targets
+from reportgen.output.inputs import inputs_of
+from reportgen.output.names import FORMATS
 from reportgen.provenance import provenance, report_date
 from reportgen.render import sections
 from reportgen.render.theme import ThemeFiles
@@ -37,7 +40,7 @@ def build(spec: SpecSource) -> Report:
     In a mapping, paths start from the working folder, and `data` (a pandas or polars frame) may
     stand for `file`. Raises SpecError or DataError on bad input. Writes nothing.
     """
-    return review(load_spec(spec))
+    return review(load_spec(spec), vet_gates=True)
 
 
 def load(path: str | os.PathLike[str]) -> Report:
@@ -57,14 +60,20 @@ def review(
     *,
     date: datetime.date | None = None,
     run_templates: bool = True,
+    vet_gates: bool = False,
 ) -> Report:
+    """Without `vet_gates`, a gate that the classes rule out just fails, as in a stored report."""
     spec, date, assets = loaded.spec, date or report_date(loaded), load_assets(loaded)
     data = read_data(loaded, progress)
+    if vet_gates:
+        gate_scope.refuse_hopeless(loaded, data.classes)
+    from reportgen.analysis.followed import followed
     from reportgen.analysis.study import analyse
 
     analysis = analyse(data, spec, progress)
     limits = limits_in_force(spec.limits)
-    judgement = decide(analysis, run_checks(analysis, limits), limits, spec)
+    one_class = followed(data, spec, gate_scope.of_one_class(spec, data.classes))
+    judgement = decide(analysis, run_checks(analysis, limits), limits, spec, followed=one_class)
     results = Results(
         title=spec.title,
         **vars(analysis),
@@ -75,7 +84,14 @@ def review(
     )
     files = assets.files if run_templates else replace(assets.files, templates={})
     notices = [*loaded.notices, *assets.notices, *data.notices]
-    return Report(results, files=files, notices=notices, progress=progress)
+    inputs = [inputs_of(loaded, assets.paths)]
+    return Report(results, files=files, notices=notices, inputs=inputs, progress=progress)
+
+
+def check_folders(specs: Mapping[Path, LoadedSpec], formats: Sequence[str]) -> None:
+    """Refuses, before the long work, what writing each spec's report to its folder would."""
+    targets = [folder / FORMATS[name] for folder in specs for name in formats]
+    check_targets(targets, [inputs_of(loaded) for loaded in specs.values()])
 
 
 def read_data(loaded: LoadedSpec, progress: Progress) -> "Dataset":
@@ -98,6 +114,7 @@ def read_data(loaded: LoadedSpec, progress: Progress) -> "Dataset":
 def validate(loaded: LoadedSpec, progress: Progress = silent) -> list[str]:
     """Everything that can refuse a build, and no more. Returns what was read and inferred."""
     assets, data = load_assets(loaded), read_data(loaded, progress)
+    gate_scope.refuse_hopeless(loaded, data.classes)
     notes = [f"{note.source}: {note.text}" for note in data.notes]
     return [*notes, *loaded.notices, *assets.notices, *data.notices]
 

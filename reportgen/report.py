@@ -3,16 +3,19 @@
 import contextlib
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
-from reportgen import output
 from reportgen.errors import OutputError, ReportgenError, SpecError, unknown
+from reportgen.output.atomic import direct
+from reportgen.output.delivery import Parcel, deliver
+from reportgen.output.inputs import Inputs
+from reportgen.output.names import FORMATS as FORMATS
 from reportgen.render import console, metrics_csv
 from reportgen.render.absences import absences
+from reportgen.render.stamp import stamped
 from reportgen.render.theme import ThemeFiles
 from reportgen.results import Results, store
 from reportgen.stored import MISFIT
@@ -21,15 +24,6 @@ from reportgen.stored.file import StoredFile
 if TYPE_CHECKING:
     from reportgen.render.document import Document
 
-# format -> its main file
-FORMATS = {
-    "html": "report.html",
-    "pdf": "report.pdf",
-    "json": store.RESULTS_NAME,
-    "markdown": "report.md",
-    "fragment": "fragment.html",
-    "csv": "metrics.csv",
-}
 DEFAULT_FORMATS = ("html", "pdf", "json")
 Progress = Callable[[str], None]
 
@@ -56,11 +50,14 @@ class Report:
         *,
         files: ThemeFiles,
         notices: Sequence[str] = (),
+        inputs: Sequence[Inputs] = (),
         stored: StoredFile | None = None,
         progress: Progress = silent,
     ) -> None:
         self._results, self._files, self._notices = results, files, notices
-        self._stored, self._progress = stored, progress
+        self._inputs, self._stored, self._progress = inputs, stored, progress
+        # Resolved now, since the working folder may change before it is written.
+        self._original = stored.path.resolve() if stored else None
 
     @property
     def passed(self) -> bool:
@@ -77,28 +74,14 @@ class Report:
     ) -> list[Path]:
         """Write the report into `dir` and return the paths. Files are replaced atomically.
 
-        If a format cannot be produced, the others are written and OutputError is raised.
+        Only files that reportgen wrote are replaced, and never an input: otherwise OutputError is
+        raised and nothing is written. If a format cannot be produced, the others are written and
+        OutputError is raised.
         """
-        files: dict[str, bytes] = {}
-        failures, folder, chosen = [], Path(dir), parse_formats(formats)
-        for name in chosen:
-            self._progress(f"Writing {name}")
-            try:
-                files |= self._render(name)
-            except OutputError as error:
-                failures.append(f"No {name} was written. {error}")
-                if (folder / FORMATS[name]).exists():
-                    failures[-1] += f" The {FORMATS[name]} already there is from an earlier build."
-        if self._stored:
-            output.check_spares(folder, files, original=self._stored.path)
-        written = output.write_files(folder, files)
-        if FORMATS["markdown"] in files:
-            from reportgen.render.markdown import CHART_FILES
-
-            output.remove_others(folder, CHART_FILES, written)
-        if failures:
-            raise OutputError("\n".join(failures), written)
-        return written
+        receipt = deliver([self._parcel(direct(Path(dir)), parse_formats(formats))])
+        if receipt.failures:
+            raise OutputError("\n".join(receipt.failures), receipt.written)
+        return receipt.written
 
     def _repr_html_(self) -> str:
         return self._render("fragment")[FORMATS["fragment"]].decode()
@@ -117,6 +100,26 @@ class Report:
         from reportgen.render.view import View
 
         return Document(View(results=self._results, files=self._files))
+
+    def _parcel(self, folder: Path, formats: Sequence[str]) -> Parcel:
+        files: dict[str, bytes] = {}
+        failures = []
+        for name in formats:
+            self._progress(f"Writing {name}")
+            try:
+                files |= self._render(name)
+            except OutputError as error:
+                failures.append(f"No {name} was written. {error}")
+                if os.path.lexists(folder / FORMATS[name]):
+                    failures[-1] += f" The {FORMATS[name]} already there is from an earlier build."
+        return Parcel(
+            folder=folder,
+            results=self._results,
+            files={folder / name: content for name, content in files.items()},
+            failures=failures,
+            inputs=self._inputs,
+            original=self._original,
+        )
 
     def _account(self) -> list[str]:
         """What the command prints of this report."""
@@ -147,21 +150,4 @@ class Report:
             if name == "pdf":
                 return {FORMATS[name]: pdf.render(self._document, self._json)}
             page = html.page(self._document, "fragment" if name == "fragment" else "screen")
-            return {FORMATS[name]: page.encode()}
-
-
-def write_index(folder: Path, reports: Mapping[str, Report], formats: Iterable[str]) -> list[Path]:
-    """A page that links to reports already written in subfolders of these names."""
-    from reportgen.render import html, markdown
-
-    def links(*preferred: str) -> list[tuple[str, Results]]:
-        def address(name: str) -> str:
-            files = (FORMATS[kind] for kind in preferred)
-            return quote(f"{name}/{next((f for f in files if (folder / name / f).exists()), '')}")
-
-        return [(address(name), report._results) for name, report in reports.items()]
-
-    files = {"index.md": markdown.index(links("markdown"))} if "markdown" in formats else {}
-    if set(formats) != {"markdown"}:
-        files["index.html"] = html.index(links("html", "pdf", "fragment", "json", "csv"))
-    return output.write_files(folder, {name: text.encode() for name, text in files.items()})
+            return {FORMATS[name]: stamped(page, name, self._results).encode()}

@@ -26,6 +26,11 @@ def results(folder):
     return json.loads(Path(folder, "results.json").read_text())
 
 
+def earlier_results():
+    (path,) = reportgen.build({"models": [{"matrix": [[3, 1], [1, 3]]}]}).write("out/s", "json")
+    return path.read_text()
+
+
 def test_the_public_api():
     assert reportgen.__all__ == [
         "DataError",
@@ -61,13 +66,13 @@ def test_a_failed_gate_exits_1_with_the_report_written(cli):
 
 
 def test_bad_input_exits_2_and_leaves_earlier_output(cli):
-    write("out/s/results.json", "earlier")
+    earlier = earlier_results()
     status, _, err = cli(
         "build", write("s.yaml", f"models: [{{file: {write('p.csv', 'truth,score')}}}]")
     )
     assert (status, err.startswith("error: p.csv")) == (2, True)
     assert listing("out/s") == ["results.json"]
-    assert Path("out/s/results.json").read_text() == "earlier"
+    assert Path("out/s/results.json").read_text() == earlier
 
 
 def test_an_unwritable_folder_exits_2(cli):
@@ -84,7 +89,7 @@ def test_an_unwritable_folder_exits_2(cli):
 )
 def test_a_stop_while_writing_leaves_earlier_output_whole(failure, words, cli, monkeypatch):
     spec, write_bytes = write("s.yaml", SPEC), Path.write_bytes
-    write("out/s/results.json", "earlier")
+    earlier = earlier_results()
 
     def fail_on_the_second(path, content):
         if "metrics" in path.name:
@@ -95,7 +100,7 @@ def test_a_stop_while_writing_leaves_earlier_output_whole(failure, words, cli, m
     status, _, err = cli("build", spec, "--format", "json,csv")
     assert (status, words in err) == (2, True)
     assert listing("out/s") == ["results.json"]
-    assert Path("out/s/results.json").read_text() == "earlier"
+    assert Path("out/s/results.json").read_text() == earlier
 
 
 def test_a_file_builds_without_a_spec(cli):
@@ -122,6 +127,15 @@ def test_a_file_builds_without_a_spec(cli):
     assert results("out/p")["models"][0]["at_deployment"]["precision"]["value"] == pytest.approx(
         0.01 / (0.01 + 0.99 / 2)
     )
+
+
+def test_the_confidence_flag_becomes_a_column_of_the_spec(cli, monkeypatch):
+    def refuse(spec):
+        raise reportgen.SpecError(json.dumps(spec["columns"]))
+
+    monkeypatch.setattr("reportgen.pipeline.load_spec", refuse)
+    assert cli("build", "p.csv", "--confidence", "sure")[2] == 'error: {"confidence": "sure"}\n'
+    assert "--confidence, --positive" in cli("build", "s.yaml", "--confidence", "sure")[2]
 
 
 def test_several_specs_get_an_index(cli):

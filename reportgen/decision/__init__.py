@@ -1,19 +1,28 @@
 """From the checks' answers to everything that a report concludes."""
 
+from collections.abc import Mapping
+
 from reportgen.checks.runner import Answered, limits_in_force
 from reportgen.decision import findings, gates, page_one, rulings, verdicts
-from reportgen.results import Analysis, ChangedLimit, Judgement, Limits
+from reportgen.results import Analysis, ChangedLimit, Followed, Judgement, Limits
 from reportgen.spec.model import Spec
 
 
-def decide(analysis: Analysis, answers: list[Answered], limits: Limits, spec: Spec) -> Judgement:
+def decide(
+    analysis: Analysis,
+    answers: list[Answered],
+    limits: Limits,
+    spec: Spec,
+    *,
+    followed: Mapping[str, Followed],
+) -> Judgement:
     found = findings.findings(answers, spec.waivers, analysis)
     outcomes = findings.outcomes(answers, found)
     return Judgement(
         verdicts=tuple(verdicts.verdict(analysis, m, found, limits) for m in analysis.models),
         findings=found,
         checks=outcomes,
-        gates=tuple(gates.outcomes(spec.gates, analysis, found)),
+        gates=tuple(gates.outcomes(spec.gates, analysis, found, followed)),
         waivers=findings.waiver_outcomes(spec.waivers, found),
         limits=limits,
         changed_limits=_changed_limits(spec),

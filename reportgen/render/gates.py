@@ -2,7 +2,7 @@
 
 from reportgen.metrics import METRICS, printed
 from reportgen.results import GateOutcome
-from reportgen.wording import group_name, plural
+from reportgen.wording import group_name, plural, quoted
 
 # (at, use) -> the condition on a metric
 CONDITIONS = {
@@ -25,6 +25,8 @@ def condition(gate: GateOutcome) -> str:
         if limit is not None
     ]
     name = METRICS[gate.metric].name
+    if gate.target is not None:
+        name = f"{name} for {quoted(gate.target)}"
     return CONDITIONS[gate.at, gate.use].format(metric=name, limits=" and ".join(limits))
 
 

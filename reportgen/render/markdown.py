@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.render import blocks as b
 from reportgen.render.document import Document
+from reportgen.render.stamp import stamped
 from reportgen.render.summary import summary
 from reportgen.render.theme import fonts
 from reportgen.results import Results
 from reportgen.wording import together
 
 CHART_FOLDER = "report-charts"
-CHART_FILES = f"{CHART_FOLDER}/[0-9][0-9][0-9]*-*.svg"
 # Character references are the one escape that all three dialects honour.
 SPECIAL = re.compile(
     r"[\\`*_{}\[\]<>|&$~^#@]|(?<=[=+])[=+]|:(?=\w+:|//)"
@@ -119,7 +119,7 @@ def render(document: Document) -> dict[str, bytes]:
     for _, section in document.sections(first):
         parts += [f"## {text(section.title)}", *writer.blocks(section.blocks, section.id)]
     parts.append(text(f"{theme.footer or ''} Report {results.provenance.report_id}."))
-    return writer.files | {"report.md": ("\n\n".join(parts) + "\n").encode()}
+    return writer.files | {"report.md": stamped("\n\n".join(parts), "markdown", results).encode()}
 
 
 def index(reports: Sequence[tuple[str, Results]]) -> str:

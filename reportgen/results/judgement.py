@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
+from reportgen.results.estimate import Metrics
+
 Severity: TypeAlias = Literal["critical", "warning", "note"]
 Status: TypeAlias = Literal["fired", "passed", "not_applicable", "waived"]
 Span: TypeAlias = tuple[int, int]  # where a piece of some text starts and ends
@@ -57,6 +59,17 @@ class GateOutcome:
     value: float | None
     reason: str
     passed: bool
+    target: str | None = None  # the class that the metric is of, where there are several
+
+
+@dataclass(frozen=True, kw_only=True)
+class Followed:
+    """A model's figures for one class among several. Only the gates' outcomes are stored."""
+
+    target: str
+    metrics: Metrics
+    at_deployment: Metrics
+    slices: dict[frozenset[tuple[str, str]], Metrics]  # by their columns and values
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,4 @@
+title: Own layout
+models: [{counts: {tp: 70, fn: 30, fp: 20, tn: 80}}]
+sections: []
+theme: {templates: layout}
