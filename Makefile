@@ -2,7 +2,7 @@ PYTHON ?= python3
 DEV := .venv/bin
 DEMO := .venv-demo/bin
 
-.PHONY: demo test lint wheel sample snapshots docs data study bench
+.PHONY: demo test lint wheel floors sample snapshots docs data study bench
 
 demo: .venv-demo/ready ## Build the fraud example into out/fraud/
 	$(DEMO)/reportgen build examples/fraud.yaml
@@ -23,6 +23,9 @@ wheel: .venv/ready ## Install the wheel outside the checkout and build an exampl
 		&& $(PYTHON) -m venv env && env/bin/pip install --quiet ./*.whl \
 		&& env/bin/reportgen build examples/fraud.yaml \
 		&& env/bin/reportgen verify out/fraud/report.pdf --data examples && rm -rf "$$scratch"
+
+floors: .venv/ready ## Build and verify an example with the oldest libraries allowed
+	$(DEV)/python -m tests.floors
 
 sample: .venv/ready ## Refresh out/sample/ and the README's picture (needs pdftoppm)
 	$(DEV)/reportgen build examples/fraud.yaml --out out/sample --quiet

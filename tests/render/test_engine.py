@@ -55,7 +55,10 @@ def test_the_advised_font_has_the_character_and_gives_a_valid_pdf(label, package
     write("s.yaml", "models: [{counts: {tp: 9, fn: 1, fp: 1, tn: 9}}]\n" + classes)
 
     def build(fonts):
-        config = f"<fontconfig><dir>{fonts}</dir><cachedir>{Path.cwd()}</cachedir></fontconfig>"
+        config = (
+            f"<fontconfig><dir>{fonts}</dir><cachedir>{Path.cwd()}</cachedir>"
+            "<include>/etc/fonts/conf.d/10-scale-bitmap-fonts.conf</include></fontconfig>"
+        )
         path = str(Path(write("fonts.conf", config)).absolute())
         return python("-m", "reportgen", "build", "s.yaml", "--format", "pdf", FONTCONFIG_FILE=path)
 
