@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reportgen.errors import SpecError, listing
 from reportgen.metrics import METRICS
-from reportgen.metrics.base import OfCounts
+from reportgen.metrics.base import Form, OfCounts, OfMargins, OfRanking
 from reportgen.results import Task
 from reportgen.spec.load import LoadedSpec
 from reportgen.spec.model import Gate, Spec
@@ -59,9 +59,17 @@ def _has_class_figure(gate: Gate, spec: Spec) -> bool:
     return of_labels
 
 
+def _can_be_projected(metric_id: str, form: Form) -> bool:
+    unmoved = isinstance(form, OfRanking) and metric_id != "average_precision"
+    return unmoved or isinstance(form, OfCounts | OfMargins)
+
+
 def _problem(gate: Gate, spec: Spec, classes: Sequence[str]) -> str | None:
     metric, task = METRICS[str(gate.metric)], Task.of(len(classes))
-    if metric.form(task) is not None:
+    is_projected = gate.at == "deployment" and spec.deployment.prevalence is not None
+    if (form := metric.form(task)) is not None:
+        if is_projected and not _can_be_projected(metric.id, form):
+            return f"`{metric.id}` cannot be projected to another prevalence. Remove `at`."
         return None
     there_are = f"there are {len(classes):,}: {listing(classes, LISTED_CLASSES)}"
     average = f"{metric.id}_macro" if metric.averaged else None
@@ -75,7 +83,7 @@ def _problem(gate: Gate, spec: Spec, classes: Sequence[str]) -> str | None:
             f"`{metric.id}` is of one class, and {there_are}. Write `{other}`, or name the class "
             "to judge under `positive`."
         )
-    if gate.at == "deployment" and spec.deployment.prevalence is not None:
+    if is_projected:
         projected = other if isinstance(metric.binary, OfCounts) else "balanced_accuracy"
         return (
             f"`{metric.id}` cannot be projected to this deployment with several classes, and "

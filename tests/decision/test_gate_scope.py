@@ -120,6 +120,15 @@ def test_every_metric_is_judged_or_gets_a_suggestion_that_is(frame, keys):
     assert [gate["metric"] for gate in found if gate["value"] is None] == []
 
 
+def test_in_deployment_just_the_metrics_that_have_no_projection_are_refused():
+    two, keys = pl.DataFrame({"truth": IS_DOG, "score": SCORES[:, 1]}), {"prevalence": "1%"}
+    (tested,) = review(two, deployment=keys)["models"]
+    gates = [{"metric": name, "max": 1, "at": "deployment"} for name in tested["metrics"]]
+    lines = refusal(two, deployment=keys, gates=gates).splitlines()
+    refused = {line.split("`")[1] for line in lines if line.endswith("Remove `at`.")}
+    assert refused == tested["metrics"].keys() - tested["at_deployment"].keys()
+
+
 def test_two_classes_refuse_an_average():
     said = refusal(counts(7, 3, 2, 8), gates=[{"metric": "f1_macro", "min": 0.5}])
     assert "`f1_macro` needs three or more classes, and there are 2" in said
