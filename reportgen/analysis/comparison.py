@@ -18,7 +18,8 @@ from reportgen.analysis.pairing import Match, pair
 from reportgen.metrics import HEADLINE
 from reportgen.results import Comparison, Estimate, Pairing
 from reportgen.stats import intervals, significance
-from reportgen.stats.arrays import CHUNK, Array, combine, dot, tally
+from reportgen.stats.arrays import CHUNK, Array, combine, dot, ratio, tally
+from reportgen.stats.confusion import Confusion
 from reportgen.stats.design import Design
 from reportgen.stats.two_by_two import Cells
 
@@ -39,19 +40,37 @@ class Side:
         """For each label metric, its slope in every class's tp, fn and fp."""
         e, k = self.evaluation, self.evaluation.classes
         margins = np.array(e.confusion.cells[:3])
-        step = STEP * np.maximum(margins.sum(axis=0), margins.sum() / (1000 * k))
+        step = _steps(e.confusion)
         moved = margins + (np.eye(3 * k).reshape(-1, 3, k) * step)
         tp, fn, fp = np.concatenate([margins[None], moved]).transpose(1, 0, 2)
         cells = Cells(tp=tp, fn=fn, fp=fp, tn=(tp + fn).sum(axis=1, keepdims=True) - tp - fn - fp)
         found = {}
         for metric in e.headline:
             if (values := e.values_of(metric, cells)) is not None:
-                found[metric] = np.nan_to_num((values[1:] - values[0]).reshape(3, k) / step)
+                change = (values[1:] - values[0]).reshape(3, k)
+                found[metric] = np.nan_to_num(np.where(step > 0, ratio(change, step), 0))
         return found
 
     def influence(self, metric: str, truth: Array, predicted: Array) -> Array:
         tp, fn, fp = self.gradients[metric]
         return np.asarray(np.where(truth == predicted, tp[truth], fn[truth] + fp[predicted]))
+
+
+def _steps(confusion: Confusion) -> Array:
+    """How far each class's tp, fn and fp are moved to find a slope.
+
+    A class without cases gets no tp or fn: the least bit would add it to every average.
+    """
+    cells = confusion.cells
+    margins = np.array(cells[:3])
+    small = STEP * np.maximum(margins.sum(axis=0), margins.sum() / (1000 * confusion.classes))
+    occurs, predicted = cells.positives > 0, cells.tp + cells.fp > 0
+    # The precision of a class that is never predicted leaps with its first hit, however light. It
+    # has no slope, so what a whole case does is taken instead.
+    one_case = ratio(cells.positives, tally(confusion.actual, confusion.classes, confusion.rows))
+    return np.stack(
+        [np.where(occurs, np.where(predicted, small, one_case), 0), small * occurs, small]
+    )
 
 
 class Tested(NamedTuple):
@@ -189,7 +208,8 @@ class _Joint:
         own, other, apart = map(self._variance, (u, v, u - v))
         # One more case, in the class where it matters most, that only one model gets right.
         tp, fn, fp = (a.gradients[metric] + b.gradients[metric]) / 2
-        extra = DISCORD * float(np.abs(tp - fn - fp.mean()).max()) ** 2 * self._unit(a)
+        swing = tp - fn - fp[a.evaluation.confusion.possible].mean()
+        extra = DISCORD * float(np.abs(swing).max()) ** 2 * self._unit(a)
         correlation = _correlation(own, other, apart, extra)
         if self.design.simple and metric in MCNEMAR and self.squares is not None:
             among = self.squares * (1 if MCNEMAR[metric] is None else self.truth == MCNEMAR[metric])

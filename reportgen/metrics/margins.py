@@ -2,6 +2,7 @@
 
 Averages run over the classes that occur in the truth. A class that occurs but is never
 predicted has no precision of its own and counts as 0, since dropping it would flatter the model.
+For the same reason, a micro average counts the false alarms of a class that is never true.
 """
 
 import math
@@ -19,6 +20,10 @@ from reportgen.stats.confusion import Confusion
 from reportgen.stats.intervals import Level
 from reportgen.stats.two_by_two import Cells
 
+# The averaged metrics that count true negatives. Nearly every case is one for a class that is never
+# true, so their micro averages leave such a class out: merely naming it would raise them.
+OF_NEGATIVES = ("specificity", "npv")
+
 
 def present(cells: Cells) -> Array:
     """Whether each class occurs in the truth."""
@@ -34,7 +39,8 @@ def average(metric: Metric, kind: str) -> OfMargins:
     compute = metric.of_counts.compute
 
     def micro(cells: Cells) -> Any:
-        return compute(Cells(*((cell * present(cells)).sum(-1) for cell in cells)))
+        counted = present(cells) if metric.id in OF_NEGATIVES else 1
+        return compute(Cells(*((cell * counted).sum(-1) for cell in cells)))
 
     def mean(cells: Cells) -> Any:
         values = compute(cells)
@@ -66,7 +72,7 @@ def estimate(
             low, high = compute(ends)
             found[metric.id] = Estimate.of(value, (low, min(high, 1)), accuracy.method)
         elif shares is None and metric.id == "majority_baseline":
-            tables = [confusion.against_rest(c) for c in range(confusion.classes)]
+            tables = [confusion.against_rest(c) for c in confusion.possible]
             found[metric.id] = counts.largest_share(tables, level)
         else:
             draws = draws or confusion.draws(level, shares)
@@ -85,7 +91,9 @@ def _follows_accuracy(metric: Metric, cells: Cells) -> bool:
     """Whether the metric is a rising function of the accuracy alone, and so shares its interval."""
     if metric.id in ("accuracy", "recall_weighted", "recall_micro"):
         return True
-    return metric.id == f"{metric.average_of}_micro" and not cells.fp[~present(cells)].any()
+    if metric.average_of is None or metric.id != f"{metric.average_of}_micro":
+        return False
+    return metric.average_of not in OF_NEGATIVES or not cells.fp[~present(cells)].any()
 
 
 def _evenly(accuracies: Array, classes: int) -> Cells:

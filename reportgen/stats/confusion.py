@@ -75,6 +75,12 @@ class Confusion:
     def cells(self) -> Cells:
         return Cells(*self._margins[1])
 
+    @cached_property
+    def possible(self) -> Array:
+        """The classes that one more case could be of: those that occur, if there is a choice."""
+        occurring = np.flatnonzero(self.cells.positives)
+        return occurring if len(occurring) > 1 else np.arange(self.classes)
+
     def against_rest(self, target: int) -> TwoByTwo:
         rows, mass, squares = (margin[:, target] for margin in self._margins)
         return TwoByTwo(
@@ -106,7 +112,7 @@ class Confusion:
     def draws(self, level: Level, shares: Array | None = None) -> Cells:
         """Matrices that could have produced this one, as (draws, classes) margins."""
         random, k = level.generator(), self.classes
-        count = DRAWS // 2 if k <= 50 else DRAWS // 4
+        count = DRAWS // 2 if len(self.possible) <= 50 else DRAWS // 4
         errors = None
         if self.blocks is not None and shares is None:
             flat = block_draws(self.blocks[:, :3].reshape(len(self.blocks), -1), count, level)
@@ -145,7 +151,9 @@ class Confusion:
         need = np.nan_to_num(ratio(unit, sizes))
         rare, alarmed = random.choice(k, (2, count), p=need / need.sum())
         common = random.choice(k, count, p=sizes / sizes.sum())
-        guessed = (rare + random.integers(1, k, count) * (random.random(count) < 0.5)) % k
+        options = self.possible
+        away = random.integers(1, len(options), count) * (random.random(count) < 0.5)
+        guessed = options[(np.searchsorted(options, rare) + away) % len(options)]
         uneven = random.random(count) < (1 - need[need > 0].min() / need.max()) / 2
         first, second = random.standard_exponential((2, count))
         return [
@@ -160,7 +168,7 @@ class Confusion:
             squares = squares * effect[(self.actual != self.predicted).astype(int), self.actual]
         wrong = np.flatnonzero(self.actual != self.predicted)
         wrong = wrong[np.argsort(-self.mass[wrong], kind="stable")]
-        exact, pooled = np.split(wrong, [max(EXACT_CELLS, 2 * k)])
+        exact, pooled = np.split(wrong, [max(EXACT_CELLS, 2 * len(self.possible))])
 
         def by(classes: Array, cells: Array) -> Array:
             mass, square = (tally(classes[cells], k, v[cells]) for v in (self.mass, squares))
