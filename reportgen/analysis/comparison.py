@@ -67,7 +67,7 @@ def _steps(confusion: Confusion) -> Array:
     occurs, predicted = cells.positives > 0, cells.tp + cells.fp > 0
     # The precision of a class that is never predicted leaps with its first hit, however light. It
     # has no slope, so what a whole case does is taken instead.
-    one_case = ratio(cells.positives, tally(confusion.actual, confusion.classes, confusion.rows))
+    one_case = ratio(cells.positives, confusion.class_rows)
     return np.stack(
         [np.where(occurs, np.where(predicted, small, one_case), 0), small * occurs, small]
     )

@@ -10,7 +10,7 @@ from reportgen.analysis.evaluation import BinaryEvaluation, Evaluation
 from reportgen.data.sample import Sample
 from reportgen.results import REFERENCE, SCORES, Change, Drift, Period, Shift, Task, Unlabelled
 from reportgen.stats import significance
-from reportgen.stats.arrays import Array, combine, groups, ratio, tally
+from reportgen.stats.arrays import Array, combine, groups, tally
 from reportgen.stats.design import Design
 
 MOST_PERIODS = 24
@@ -111,12 +111,19 @@ def _stacked(first: Sample, second: Sample) -> Sample:
 
 @dataclass(frozen=True, kw_only=True)
 class Histories:
-    """Effective counts over (period, class, bin), from which any two stretches can be compared."""
+    """Mass over (period, class, bin), from which any two stretches can be compared."""
 
     task: Task
+    mass: Array  # by period
+    squares: Array  # by period: mass² ÷ its effective size
     correctness: Array  # by true class; the bins are wrong and right
     outputs: Array  # what shows whether the same outputs still mean the same outcomes
     inputs: dict[str, Array]  # by true class, for each feature and for the scores
+
+    def effective_counts(self, table: Array, periods: slice) -> Array:
+        """A stretch as a whole is scaled, so that its shares stay those that the report quotes."""
+        scale = self.mass[periods].sum() / self.squares[periods].sum()
+        return np.asarray(table[periods].sum(axis=0) * scale)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,14 +177,13 @@ def _changes(
 def _histories(evaluation: Evaluation, period: Array, count: int) -> Histories:
     sample, k = evaluation.sample, evaluation.classes
     design = sample.design
-    # Each period counts for its effective size, which errs on the side of no finding.
+    # A cluster counts as one case in each period, which errs on the side of no finding.
     sizes = [design.take(rows).effective_size(len(rows)) for _, rows in groups(period, count)]
-    scale = ratio(sizes, tally(period, count, design.mass))
+    mass = tally(period, count, design.mass)
 
     def tabulate(bins: Array, size: int, by: Array = sample.truth) -> Array:
         keys = combine(combine(period, count, by, k), count * k, bins, size)
-        mass = tally(keys, count * k * size, design.mass).reshape(count, k, size)
-        return np.asarray(mass * scale[:, None, None])
+        return tally(keys, count * k * size, design.mass).reshape(count, k, size)
 
     right = sample.truth == sample.predicted
     inputs = {
@@ -195,13 +201,21 @@ def _histories(evaluation: Evaluation, period: Array, count: int) -> Histories:
     else:
         outputs = tabulate(sample.predicted, 2)
     return Histories(
-        task=evaluation.task, correctness=tabulate(right, 2), outputs=outputs, inputs=inputs
+        task=evaluation.task,
+        mass=mass,
+        squares=mass * (mass / sizes),
+        correctness=tabulate(right, 2),
+        outputs=outputs,
+        inputs=inputs,
     )
 
 
 def _split(histories: Histories, boundary: int, names: tuple[str, ...]) -> Split:
     def halves(table: Array) -> tuple[Array, Array]:
-        return table[:boundary].sum(axis=0), table[boundary:].sum(axis=0)
+        return (
+            histories.effective_counts(table, slice(boundary)),
+            histories.effective_counts(table, slice(boundary, None)),
+        )
 
     rates = shifts.rates(*halves(histories.correctness), names)
     match histories.task:

@@ -7,10 +7,11 @@ import numpy as np
 
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.data.sample import Sample
+from reportgen.metrics import METRICS
 from reportgen.results import Contrast, Estimate, Gap, Slice, SmallGroup, Task
 from reportgen.stats import intervals, significance
-from reportgen.stats.arrays import Array, combine, groups, ratio
-from reportgen.stats.two_by_two import Rate
+from reportgen.stats.arrays import Array, combine, dot, groups, ratio, sums_of_others
+from reportgen.stats.two_by_two import Cells, Rate, TwoByTwo
 
 SMALL = SmallGroup(rows=30, of_a_class=10)
 RATES = ("recall", "fpr", "selection_rate", "precision", "accuracy")
@@ -44,8 +45,11 @@ class Group:
 
     result: Slice
     rates: dict[str, Rate]
-    right: Array  # for each class, effective cases classified correctly
-    cases: Array
+    table: TwoByTwo | None  # of the positive class, where there are two
+    rows: Array  # this and the next three are for each class
+    mass: Array
+    cases: Array  # effective cases
+    right: Array  # those of them that are classified correctly
     auc_variance: float
     auc_weight: float
 
@@ -101,8 +105,11 @@ def _group(by: dict[str, str], part: Evaluation, wanted: Collection[str]) -> Gro
     return Group(
         result=result,
         rates=rates,
-        right=cells.tp * scale,
+        table=part.confusion.against_rest(1) if counts else None,
+        rows=part.confusion.class_rows,
+        mass=cells.positives,
         cases=cells.positives * scale,
+        right=cells.tp * scale,
         auc_variance=variance,
         auc_weight=weight,
     )
@@ -121,35 +128,41 @@ def _with_contrasts(found: list[Group], metrics: Collection[str]) -> list[Group]
     ]
 
 
+def _elsewhere(*, hits: Array, cases: Array, mass: Array) -> tuple[Array, Array]:
+    """For each group, the effective hits and cases of all the others together.
+
+    The others count by their mass, as in every other rate, and not by their effective sizes.
+    """
+    unit = np.nan_to_num(ratio(mass, cases))
+    scale = np.nan_to_num(ratio(sums_of_others(mass), sums_of_others(mass * unit)))
+    return sums_of_others(hits * unit) * scale, sums_of_others(mass) * scale
+
+
 def _rate_contrasts(found: list[Group], metric: str) -> Iterator[Contrast | None]:
-    rates = [group.rates[metric] for group in found]
-    hits, cases = sum(rate.hits for rate in rates), sum(rate.cases for rate in rates)
-    for group, rate in zip(found, rates, strict=True):
-        own, rest, counts = (
-            (rate.hits, rate.cases),
-            (hits - rate.hits, cases - rate.cases),
-            group.result.counts,
-        )
-        if not counts or not rate.cases or rest[1] < 0.5:
+    share = METRICS[metric].of_counts.share
+    assert share
+    tables = [group.table for group in found if group.table]
+    rates = [table.rate(*share) for table in tables]
+    elsewhere = _elsewhere(
+        hits=np.array([rate.hits for rate in rates]),
+        cases=np.array([rate.cases for rate in rates]),
+        mass=np.array([table.cells.sum_of(share[1]) for table in tables]),
+    )
+    for table, rate, rest_hits, rest_cases in zip(tables, rates, *elsewhere, strict=True):
+        if not rate.cases or rest_cases < 0.5:
             yield None
-        elif metric == "recall":
-            yield Contrast(
-                metric=metric,
-                hits=counts.tp,
-                cases=counts.positives,
-                inside=rate.value,
-                elsewhere=_share(*rest),
-                p_value=significance.fisher_lower(*own, *rest),
-            )
-        else:
-            yield Contrast(
-                metric=metric,
-                hits=counts.fp,
-                cases=counts.negatives,
-                inside=rate.value,
-                elsewhere=_share(*rest),
-                p_value=significance.fisher_lower(*rest, *own),
-            )
+            continue
+        own, rest = (rate.hits, rate.cases), (rest_hits, rest_cases)
+        lower, higher = (own, rest) if METRICS[metric].better == "higher" else (rest, own)
+        hits, cases = (int(Cells(*table.rows).sum_of(cells)) for cells in share)
+        yield Contrast(
+            metric=metric,
+            hits=hits,
+            cases=cases,
+            inside=rate.value,
+            elsewhere=_share(*rest),
+            p_value=significance.fisher_lower(*lower, *higher),
+        )
 
 
 def _share(hits: float, cases: float) -> float:
@@ -158,28 +171,28 @@ def _share(hits: float, cases: float) -> float:
 
 def _accuracy_contrasts(found: list[Group]) -> Iterator[Contrast | None]:
     """Accuracy against what the same classes get elsewhere, so that the mix alone is no finding."""
-    right, cases = sum(g.right for g in found), sum(g.cases for g in found)
-    for group in found:
-        rest_right, rest_cases = right - group.right, cases - group.cases
+    others = _elsewhere(
+        hits=np.array([group.right for group in found]),
+        cases=np.array([group.cases for group in found]),
+        mass=np.array([group.mass for group in found]),
+    )
+    for group, rest_right, rest_cases in zip(found, *others, strict=True):
         shared = (group.cases > 0) & (rest_cases > 0.5)
         if not shared.any():
             yield None
             continue
         size = group.cases[shared].sum()
         inside = _share(group.right[shared].sum(), size)
-        elsewhere = _share(
-            (ratio(rest_right, rest_cases) * np.where(shared, group.cases, np.nan))[shared].sum(),
-            size,
-        )
+        elsewhere = _share(dot(rest_right[shared] / rest_cases[shared], group.cases[shared]), size)
         p_value = (
             significance.binomial(inside * size, size, elsewhere) / 2 if inside < elsewhere else 1.0
         )
         terms = significance.stratified(group.right, group.cases, rest_right, rest_cases)
         p_value = max(p_value, significance.mantel_haenszel(*terms) / 2)
-        rows = group.result.rows
+        rows = int(group.rows[shared].sum())
         yield Contrast(
             metric="accuracy",
-            hits=round(group.rates["accuracy"].value * rows),
+            hits=round(inside * rows),
             cases=rows,
             inside=inside,
             elsewhere=elsewhere,

@@ -15,7 +15,7 @@ from reportgen.metrics import counts
 from reportgen.metrics.base import Metric, OfMargins
 from reportgen.results import Estimate, Metrics
 from reportgen.stats import intervals
-from reportgen.stats.arrays import Array, Interval, ratio, tally
+from reportgen.stats.arrays import Array, Interval, ratio
 from reportgen.stats.confusion import Confusion
 from reportgen.stats.intervals import Level
 from reportgen.stats.two_by_two import Cells
@@ -104,7 +104,7 @@ def _evenly(accuracies: Array, classes: int) -> Cells:
 
 def _class_size(confusion: Confusion) -> float:
     """The size of a typical class, counting each by its share of an average's variance."""
-    rows = tally(confusion.actual, confusion.classes, confusion.rows)
+    rows = confusion.class_rows
     return float((1 / rows[rows > 0]).sum() / (1 / rows[rows > 0] ** 2).sum())
 
 

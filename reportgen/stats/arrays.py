@@ -82,6 +82,14 @@ def range_sums(values: Array, cuts: Array) -> Array:
     return sums
 
 
+def sums_of_others(values: Array) -> Array:
+    """For each entry of the first axis, the sum of the rest. Subtracting could cancel them."""
+    nothing = np.zeros_like(values[:1])
+    before = np.concatenate([nothing, values[:-1]]).cumsum(axis=0)
+    after = np.concatenate([nothing, values[:0:-1]]).cumsum(axis=0)[::-1]
+    return np.asarray(before + after)
+
+
 def ratio(top: Any, bottom: Any) -> Any:
     """Division in which 0/0 is NaN and x/0 infinite, silently."""
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -76,6 +76,11 @@ class Confusion:
         return Cells(*self._margins[1])
 
     @cached_property
+    def class_rows(self) -> Array:
+        """The cases of each true class, as tested."""
+        return tally(self.actual, self.classes, self.rows)
+
+    @cached_property
     def possible(self) -> Array:
         """The classes that one more case could be of: those that occur, if there is a choice."""
         occurring = np.flatnonzero(self.cells.positives)

@@ -116,10 +116,18 @@ def _unlabelled(view: View, model: ModelResult, found: Unlabelled) -> Chart:
     ]
     recall = rough_percent(model.metrics["recall"].value)
     low, high = map(rough_percent, found.recall_range)
+    if model.weighted_confusion and counts.positives:  # the range is of rows, not of weights
+        labelled = (
+            f"On the labelled cases recall is {recall} as weighted, and "
+            f"{rough_percent(counts.tp / counts.positives)} with each row counted once."
+        )
+        subject = "the latter"
+    else:
+        labelled, subject = f"On the labelled cases recall is {recall}.", "it"
     return Chart(
         caption=(
-            f"On the labelled cases recall is {recall}. Allowing for the unlabelled ones, it "
-            f"could be anywhere from {low} to {high}."
+            f"{labelled} Allowing for the unlabelled ones, {subject} could be anywhere from "
+            f"{low} to {high}."
         ),
         alt="Bar chart of unlabelled cases",
         panels=[
