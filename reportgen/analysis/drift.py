@@ -12,6 +12,7 @@ from reportgen.results import REFERENCE, SCORES, Change, Drift, Period, Shift, T
 from reportgen.stats import significance
 from reportgen.stats.arrays import Array, combine, groups, tally
 from reportgen.stats.design import Design
+from reportgen.stats.strays import stray_dates
 
 MOST_PERIODS = 24
 SCORE_CUTS = np.arange(1, 8) / 8
@@ -32,20 +33,20 @@ MEASURED = {
 
 
 def drift(evaluation: Evaluation, reference: Sample | None, names: tuple[str, ...]) -> Drift | None:
-    sample, unit, periods = evaluation.sample, None, []
+    sample, unit, periods, undated = evaluation.sample, None, [], 0
     changes: list[Change] = []
     if reference is not None:
         both = evaluation.on(_stacked(reference, sample))
         stretch = (np.arange(len(both.sample)) >= len(reference)).astype(np.uint8)
         changes += _changes(both, stretch, [REFERENCE, "this test"], names)
     if sample.time is not None:
-        unit, codes, labels = _periods(sample.time)
-        periods = [
-            _period(labels[code], evaluation, rows) for code, rows in groups(codes, len(labels))
-        ]
-        changes += _changes(evaluation, codes, labels, names)
+        stray = stray_dates(sample.time, sample.design.count)
+        dated, undated = evaluation.without(stray), sample.design.cases(stray)
+        unit, codes, labels = _periods(sample.time[~stray])
+        periods = [_period(labels[code], dated, rows) for code, rows in groups(codes, len(labels))]
+        changes += _changes(dated, codes, labels, names)
     return (
-        Drift(unit=unit, periods=tuple(periods), changes=tuple(changes))
+        Drift(unit=unit, periods=tuple(periods), changes=tuple(changes), stray_dates=undated)
         if periods or changes
         else None
     )

@@ -49,6 +49,14 @@ class Evaluation(ABC):
     def of_rows(self, rows: Array) -> Self:
         return self.on(self.sample.outcomes(rows))
 
+    def without(self, unwanted: Array) -> Self:
+        """The rows that a mask does not select, with their features."""
+        if not unwanted.any():
+            return self
+        rows = np.flatnonzero(~unwanted)
+        features = {name: feature[rows] for name, feature in self.sample.features.items()}
+        return self.on(replace(self.sample.outcomes(rows), features=features))
+
     @abstractmethod
     def metrics(self, only: Collection[str] | None = None) -> Metrics:
         """Every metric that the sample allows, or just those among `only`."""

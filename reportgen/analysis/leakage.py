@@ -13,6 +13,7 @@ from reportgen.data.sample import Feature, Sample, Training
 from reportgen.read.factor import Factor
 from reportgen.results import FeaturePower, Leakage, Repeats, TimeOverlap
 from reportgen.stats.arrays import Array, combine, ratio, tally
+from reportgen.stats.strays import stray_dates
 
 FEATURE_BINS = 40
 USUAL_VALUE = 5  # a value that more rows share, such as 0, is no sign of copying
@@ -121,11 +122,14 @@ def _row_keys(columns: Sequence[Feature]) -> Array:
 def _time_overlap(sample: Sample, training: Training) -> TimeOverlap | None:
     if sample.time is None or training.time is None:
         return None
-    end, start = training.time.max(), sample.time.min()
+    stray = stray_dates(sample.time, sample.design.count)
+    stray_in_training = stray_dates(training.time, None)
+    end, start = training.time[~stray_in_training].max(), sample.time[~stray].min()
     return TimeOverlap(
         training_end=str(end)[:10],
         test_start=str(start)[:10],
-        rows_before_training_end=sample.design.cases(sample.time < end),
+        rows_before_training_end=sample.design.cases(~stray & (sample.time < end)),
+        stray_dates=sample.design.cases(stray) + int(stray_in_training.sum()),
     )
 
 

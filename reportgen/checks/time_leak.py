@@ -9,13 +9,16 @@ def run(given: CheckInput) -> Answer:
     if found is None:
         return NotApplicable("needs a time column in both the test set and the training_file")
     early, end, start = found.rows_before_training_end, found.training_end, found.test_start
+    strays = plural(found.stray_dates, "stray date")
     if early < max(given.limits["share"] * model.rows, 1):
-        return Passed(f"training ends on {end} and the test starts on {start}")
+        order = f"training ends on {end} and the test starts on {start}"
+        return Passed(f"{strays} aside, {order}" if found.stray_dates else order)
+    subject = f"Apart from {strays}, the" if found.stray_dates else "The"
     return Fired(
         severity="warning",
         headline="Trained on the future",
         detail=(
-            f"The training data runs to {end}, and {early:,} of the "
+            f"{subject} training data runs to {end}, and {early:,} of the "
             f"{plural(model.rows, 'test case')} are earlier, from {start}. In real use the model "
             "cannot learn from what comes later."
         ),

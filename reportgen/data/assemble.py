@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.data import groups
 from reportgen.data.classes import Settled
+from reportgen.data.dates import stray_date_notes
 from reportgen.data.join import join
 from reportgen.data.keys import first_seen_codes, paired_hash, repeated
 from reportgen.data.outputs import Outputs, outputs
@@ -64,6 +65,7 @@ def from_file(
     cluster, cluster_notes = _clusters(sample, roles, contents)
     notes = [*join_notes, *output_notes, *classes.merges(contents[label]), *rows.notes]
     notes += [*run_notes, *attribute_notes, *cluster_notes]
+    notes += stray_date_notes(roles.table.label, sample.time, sample.design.count)
     return replace(sample, design=replace(sample.design, cluster=cluster)), notes
 
 

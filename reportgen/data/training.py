@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.data import groups
+from reportgen.data.dates import stray_date_notes
 from reportgen.data.groups import Attribute
 from reportgen.data.roles import VALUE_KINDS, Naming
 from reportgen.data.sample import Training
@@ -59,6 +60,7 @@ def training(
 
     dated = plan.columns.get("time")
     time, notes = _known_times(contents[dated], exclude=exclude) if dated else (None, [])
+    notes += stray_date_notes(dated.table.label, time) if dated else []
     features = {}
     for name, attribute in plan.features.items():
         features[name], merges = groups.feature(attribute, contents)

@@ -50,6 +50,7 @@ class Drift:
     unit: str | None
     periods: tuple[Period, ...]
     changes: tuple[Change, ...]
+    stray_dates: int = 0  # cases that are in no period, as their dates lie far from the others
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -22,6 +22,7 @@ class TimeOverlap:
     training_end: str
     test_start: str
     rows_before_training_end: int
+    stray_dates: int = 0  # in both files; the other three fields go without them
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,16 @@ from reportgen.render.blocks import Block, Chart, Panel, TextTable
 from reportgen.render.tables import cell, undefined_note
 from reportgen.render.view import View, key
 from reportgen.results import Change, Drift, ModelResult, Task, Unlabelled
-from reportgen.wording import capitalised, joined, model_name, number, rough_percent, say
+from reportgen.wording import (
+    capitalised,
+    joined,
+    model_name,
+    number,
+    plural,
+    rough_percent,
+    say,
+    together,
+)
 
 SHOWN = {
     Task.BINARY: ("prevalence", "precision", "recall", "specificity"),
@@ -43,11 +52,21 @@ def blocks(view: View) -> Iterator[Block]:
                 [capitalised(p.label), f"{p.rows:,}", *(cell(i, p.metrics[i]) for i in ids)]
                 for p in periods
             ],
-            note=undefined_note(((p.label, p.metrics) for p in periods), ids),
+            note=together(
+                undefined_note(((p.label, p.metrics) for p in periods), ids),
+                _in_no_period(drifts[model.name]),
+            ),
         )
     for model in view.models:
         if model.unlabelled:
             yield _unlabelled(view, model, model.unlabelled)
+
+
+def _in_no_period(drift: Drift) -> str:
+    if not drift.stray_dates:
+        return ""
+    cases = plural(drift.stray_dates, "case is", "cases are")
+    return f"{cases} in no period, being dated far from all the others: see “Data”."
 
 
 def _timeline(view: View, drifts: Mapping[str, Drift], ids: Sequence[str]) -> Chart:
