@@ -64,13 +64,12 @@ def _steps(confusion: Confusion) -> Array:
     cells = confusion.cells
     margins = np.array(cells[:3])
     small = STEP * np.maximum(margins.sum(axis=0), margins.sum() / (1000 * confusion.classes))
-    occurs, predicted = cells.positives > 0, cells.tp + cells.fp > 0
-    # The precision of a class that is never predicted leaps with its first hit, however light. It
-    # has no slope, so what a whole case does is taken instead.
-    one_case = ratio(cells.positives, confusion.class_rows)
-    return np.stack(
-        [np.where(occurs, np.where(predicted, small, one_case), 0), small * occurs, small]
-    )
+    occurs = cells.positives > 0
+    # Among several classes, one that is never predicted counts with a precision of 0, which leaps
+    # to 1 with the lightest hit. That has no slope, so what a whole case does is taken instead.
+    leaps = occurs & (cells.tp + cells.fp == 0) & (confusion.classes > 2)
+    hit = np.where(leaps, ratio(cells.positives, confusion.class_rows), small * occurs)
+    return np.stack([hit, small * occurs, small])
 
 
 class Tested(NamedTuple):

@@ -10,7 +10,7 @@ from reportgen.analysis.evaluation import BinaryEvaluation, Evaluation
 from reportgen.data.sample import Sample
 from reportgen.results import REFERENCE, SCORES, Change, Drift, Period, Shift, Task, Unlabelled
 from reportgen.stats import significance
-from reportgen.stats.arrays import Array, combine, groups, tally
+from reportgen.stats.arrays import Array, combine, groups, ratio, tally
 from reportgen.stats.design import Design
 from reportgen.stats.strays import stray_dates
 
