@@ -77,7 +77,7 @@ def _estimates(samples, level, only):
         )
         found |= {f"{i} in deployment": e for i, e in projected.items()}
     if binary and (only is None or any("difference" in name for name in only)):
-        _, comparisons = compare({"a": first, "b": rival[0]}, None)
+        _, comparisons = compare({"a": first, "b": rival[0]}, None, ("0", "1"))
         found |= {f"difference in {c.metric}": c.difference for c in comparisons}
     return {name: e for name, e in found.items() if e.defined and (only is None or name in only)}
 

@@ -5,17 +5,17 @@ go together on shared rows.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, compress
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.pairing import Match, pair
-from reportgen.metrics import HEADLINE
+from reportgen.metrics import HEADLINE, METRICS
 from reportgen.results import Comparison, Estimate, Pairing
 from reportgen.stats import intervals, significance
 from reportgen.stats.arrays import CHUNK, Array, combine, dot, ratio, tally
@@ -51,6 +51,17 @@ class Side:
                 found[metric] = np.nan_to_num(np.where(step > 0, ratio(change, step), 0))
         return found
 
+    @cached_property
+    def _without_strays(self) -> "Side":
+        return Side(evaluation=self.evaluation.without_strays)
+
+    def without(self, classes: Array) -> "Side":
+        """Without the cases of the classes that a mask selects."""
+        e = self.evaluation
+        if np.array_equal(classes, e.strays):
+            return self._without_strays
+        return Side(evaluation=e.without(classes[e.sample.truth]))
+
     def influence(self, metric: str, truth: Array, predicted: Array) -> Array:
         tp, fn, fp = self.gradients[metric]
         return np.asarray(np.where(truth == predicted, tp[truth], fn[truth] + fp[predicted]))
@@ -81,7 +92,7 @@ class Tested(NamedTuple):
 
 
 def compare(
-    models: Mapping[str, Evaluation], champion: str | None
+    models: Mapping[str, Evaluation], champion: str | None, classes: Sequence[str]
 ) -> tuple[list[Pairing], list[Comparison]]:
     sides = {name: Side(evaluation=evaluation) for name, evaluation in models.items()}
     pairs = (
@@ -94,7 +105,7 @@ def compare(
     for a, b in pairs:
         found = pair((a, b), models[a].sample, models[b].sample, models[a].classes)
         pairings.append(found.pairing)
-        comparisons += _differences(found, sides[a], sides[b])
+        comparisons += _differences(found, sides[a], sides[b], classes)
     for metric in {c.metric for c in comparisons}:
         tested = {
             i: c.p_value
@@ -106,18 +117,32 @@ def compare(
     return pairings, comparisons
 
 
-def _differences(found: Match, a: Side, b: Side) -> Iterator[Comparison]:
+def _differences(found: Match, a: Side, b: Side, classes: Sequence[str]) -> list[Comparison]:
     pairing = found.pairing
     if pairing.by and found.rows:
         a, b = (
             Side(evaluation=side.evaluation.of_rows(rows))
             for side, rows in zip((a, b), found.rows, strict=True)
         )
+    metrics = [
+        metric
+        for metric in HEADLINE[a.evaluation.task]
+        if metric != "top_2_accuracy" and all(metric in s.evaluation.headline for s in (a, b))
+    ]
+    compared = {c.metric: c for c in _compared(pairing, a, b, metrics)}
+    strays = a.evaluation.strays | b.evaluation.strays
+    if strays.any() and all(s.evaluation.confusion.class_rows[~strays].any() for s in (a, b)):
+        # One case would hold as much of these averages as a whole class, and drown any lead.
+        swayed = [metric for metric in metrics if METRICS[metric].by_class]
+        for c in _compared(pairing, a.without(strays), b.without(strays), swayed):
+            compared[c.metric] = replace(c, without=tuple(compress(classes, strays)))
+    return list(compared.values())
+
+
+def _compared(pairing: Pairing, a: Side, b: Side, metrics: Sequence[str]) -> Iterator[Comparison]:
     joint = _Joint.of(a.evaluation, b.evaluation) if pairing.by else None
-    for metric in HEADLINE[a.evaluation.task]:
-        x, y = a.evaluation.headline.get(metric), b.evaluation.headline.get(metric)
-        if x is None or y is None or metric == "top_2_accuracy":
-            continue
+    for metric in metrics:
+        x, y = a.evaluation.headline[metric], b.evaluation.headline[metric]
         if x.defined and y.defined:
             tested = joint.test(metric, a, b) if joint else _unpaired(metric, a, b)
             interval = intervals.difference(

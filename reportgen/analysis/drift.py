@@ -114,7 +114,7 @@ def _stacked(first: Sample, second: Sample) -> Sample:
 class Histories:
     """Mass over (period, class, bin), from which any two stretches can be compared."""
 
-    task: Task
+    names: tuple[str, ...]  # the classes that are tested
     mass: Array  # by period
     squares: Array  # by period: mass² ÷ its effective size
     correctness: Array  # by true class; the bins are wrong and right
@@ -149,8 +149,8 @@ def _changes(
     count = len(labels)
     if count < 2:
         return
-    histories = _histories(evaluation, period, count)
-    splits = [_split(histories, boundary, names) for boundary in range(1, count)]
+    histories = _histories(evaluation, period, count, names)
+    splits = [_split(histories, boundary) for boundary in range(1, count)]
     clearest = [
         _clearest(splits, lambda split: [split.prevalence]),
         _clearest(splits, lambda split: [split.concept]),
@@ -175,16 +175,20 @@ def _changes(
         )
 
 
-def _histories(evaluation: Evaluation, period: Array, count: int) -> Histories:
+def _histories(
+    evaluation: Evaluation, period: Array, count: int, names: tuple[str, ...]
+) -> Histories:
     sample, k = evaluation.sample, evaluation.classes
     design = sample.design
+    # An unused or stray class is no further look, and leaves two classes to be tested as two.
+    tested = evaluation.judged_classes if len(evaluation.judged_classes) > 1 else np.arange(k)
     # A cluster counts as one case in each period, which errs on the side of no finding.
     sizes = [design.take(rows).effective_size(len(rows)) for _, rows in groups(period, count)]
     mass = tally(period, count, design.mass)
 
     def tabulate(bins: Array, size: int, by: Array = sample.truth) -> Array:
         keys = combine(combine(period, count, by, k), count * k, bins, size)
-        return tally(keys, count * k * size, design.mass).reshape(count, k, size)
+        return tally(keys, count * k * size, design.mass).reshape(count, k, size)[:, tested]
 
     right = sample.truth == sample.predicted
     inputs = {
@@ -194,15 +198,15 @@ def _histories(evaluation: Evaluation, period: Array, count: int) -> Histories:
     if sample.score is not None:
         confidence = sample.score.reshape(len(sample), -1).max(axis=1)
         inputs[SCORES] = tabulate(*features.binned(confidence, FEATURE_BINS, design.count))
-    if not isinstance(evaluation, BinaryEvaluation):
+    if len(tested) > 2:
         outputs = tabulate(right, 2, by=sample.predicted)
-    elif scores := evaluation.scores:
+    elif isinstance(evaluation, BinaryEvaluation) and (scores := evaluation.scores):
         cuts = scores.quantiles(SCORE_CUTS)
         outputs = tabulate(np.searchsorted(cuts, scores.score, "right"), len(cuts) + 1)
     else:
-        outputs = tabulate(sample.predicted, 2)
+        outputs = tabulate(sample.predicted == tested[1], 2)
     return Histories(
-        task=evaluation.task,
+        names=tuple(names[c] for c in tested),
         mass=mass,
         squares=mass * (mass / sizes),
         correctness=tabulate(right, 2),
@@ -211,7 +215,9 @@ def _histories(evaluation: Evaluation, period: Array, count: int) -> Histories:
     )
 
 
-def _split(histories: Histories, boundary: int, names: tuple[str, ...]) -> Split:
+def _split(histories: Histories, boundary: int) -> Split:
+    names = histories.names
+
     def halves(table: Array) -> tuple[Array, Array]:
         return (
             histories.effective_counts(table, slice(boundary)),
@@ -219,12 +225,11 @@ def _split(histories: Histories, boundary: int, names: tuple[str, ...]) -> Split
         )
 
     rates = shifts.rates(*halves(histories.correctness), names)
-    match histories.task:
-        case Task.BINARY:
-            concept = shifts.concept(*halves(histories.outputs))
-        case Task.MULTICLASS:
-            precision = shifts.rates(*halves(histories.outputs), names)
-            concept = shifts.concept_several(rates, precision)
+    if len(names) == 2:
+        concept = shifts.concept(*halves(histories.outputs))
+    else:
+        precision = shifts.rates(*halves(histories.outputs), names)
+        concept = shifts.concept_several(rates, precision)
     return Split(
         boundary=boundary,
         prevalence=shifts.prevalence(*halves(histories.correctness), names),

@@ -24,6 +24,7 @@ from reportgen.stats.intervals import Level
 from reportgen.stats.probabilities import Probabilities
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.scores import Scores
+from reportgen.stats.strays import stray_classes
 from reportgen.stats.two_by_two import Cells, Rate, TwoByTwo
 
 PER_CLASS = ("precision", "recall", "specificity", "npv", "f1", "prevalence")
@@ -108,6 +109,22 @@ class Evaluation(ABC):
     def headline(self) -> Metrics:
         return self.metrics(HEADLINE[self.task])
 
+    @cached_property
+    def strays(self) -> Array:
+        """Whether each class is too small to count as the others' equal."""
+        confusion, design = self.confusion, self.sample.design
+        cases = confusion.class_rows if design.cluster is None else np.array(self.subjects)
+        return stray_classes(cases, confusion.cells.positives)
+
+    @property
+    def judged_classes(self) -> Array:
+        """The classes that occur and are no strays."""
+        return np.flatnonzero((self.confusion.class_rows > 0) & ~self.strays)
+
+    @cached_property
+    def without_strays(self) -> Self:
+        return self.without(self.strays[self.sample.truth]) if self.strays.any() else self
+
     @property
     def accuracy(self) -> Rate:
         return self.confusion.correctness().rate("tp", "tp fn")
@@ -125,6 +142,7 @@ class Evaluation(ABC):
         """How many independent cases of the class there are."""
         return self.confusion.against_rest(target).rate("tp", "tp fn").cases
 
+    @cached_property
     def subjects(self) -> list[int]:
         """For each class, the number of clusters in which it occurs."""
         design = self.sample.design
@@ -295,7 +313,8 @@ class MulticlassEvaluation(Evaluation):
 
     def skill(self) -> Skill:
         level = replace(self.level, confidence=SKILL_CONFIDENCE)
-        (found,) = margins.estimate([METRICS["informedness"]], self.confusion, level).values()
+        confusion = self.without_strays.confusion
+        (found,) = margins.estimate([METRICS["informedness"]], confusion, level).values()
         return Skill(value=found.value, low=found.low, high=found.high)
 
     def _baseline_of_scores(self) -> dict[str, float]:

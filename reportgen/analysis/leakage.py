@@ -21,7 +21,8 @@ USUAL_VALUE = 5  # a value that more rows share, such as 0, is no sign of copyin
 
 def leakage(evaluation: Evaluation, training: Training | None) -> Leakage:
     sample = evaluation.sample
-    powers = (_power(evaluation, name, feature) for name, feature in sample.features.items())
+    judged = evaluation.without_strays
+    powers = (_power(judged, name, feature) for name, feature in judged.sample.features.items())
     return Leakage(
         duplicates=tuple(_duplicates(sample)),
         overlap=tuple(_overlap(sample, training)) if training else (),

@@ -34,15 +34,24 @@ def at_deployment(evaluation: Evaluation, data: Dataset) -> Metrics:
     return evaluation.at_mix(shares)
 
 
-def sensitivities(evaluation: Evaluation, data: Dataset) -> tuple[Sensitivity, ...]:
+def _followed(evaluation: Evaluation, data: Dataset) -> list[int]:
+    """The positive class and then the rarest; of equals, the one that the test overstates most."""
     sizes = evaluation.confusion.cells.positives
     if np.count_nonzero(sizes) < 2:
-        return ()
-    order = np.argsort(sizes if data.class_shares is None else data.class_shares, kind="stable")
-    rarest = [int(c) for c in order if sizes[c]]
-    chosen = [data.target] if data.target in rarest else []
-    targets = list(dict.fromkeys([*chosen, *rarest]))[: FOLLOWED_CLASSES[evaluation.task]]
-    return tuple(_sensitivity(evaluation, data, target) for target in targets if target is not None)
+        return []
+    shares = sizes if data.class_shares is None else data.class_shares
+    rarest = sorted(evaluation.judged_classes.tolist(), key=lambda c: (shares[c], -sizes[c]))
+    chosen = [data.target] if data.target is not None and sizes[data.target] else []
+    return list(dict.fromkeys([*chosen, *rarest]))[: FOLLOWED_CLASSES[evaluation.task]]
+
+
+def followed_class(evaluation: Evaluation, data: Dataset) -> int:
+    """The first class that is projected, or else the last, which of two is the positive one."""
+    return next(iter(_followed(evaluation, data)), evaluation.classes - 1)
+
+
+def sensitivities(evaluation: Evaluation, data: Dataset) -> tuple[Sensitivity, ...]:
+    return tuple(_sensitivity(evaluation, data, target) for target in _followed(evaluation, data))
 
 
 def _sensitivity(evaluation: Evaluation, data: Dataset, target: int) -> Sensitivity:

@@ -45,7 +45,7 @@ class Group:
 
     result: Slice
     rates: dict[str, Rate]
-    table: TwoByTwo | None  # of the positive class, where there are two
+    table: TwoByTwo | None  # of the positive class, if there is one
     rows: Array  # this and the next three are for each class
     mass: Array
     cases: Array  # effective cases
@@ -73,19 +73,24 @@ def rates_of(evaluation: Evaluation) -> dict[str, Rate]:
 
 
 def measure(
-    evaluation: Evaluation, columns: tuple[str, ...], gated: Collection[str]
+    evaluation: Evaluation, columns: tuple[str, ...], gated: Collection[str], positive: int | None
 ) -> list[Group]:
-    """`gated` names metrics that gates need beyond the usual ones."""
+    """`gated` names metrics that gates need beyond the usual ones.
+
+    With a `positive` class, groups are contrasted as for two classes, whatever the task.
+    """
     wanted = {*MEASURED[evaluation.task], *gated}
     found = [
-        _group(by, evaluation.of_rows(rows), wanted)
+        _group(by, evaluation.of_rows(rows), wanted, positive)
         for by, rows in crossed(evaluation.sample, columns)
     ]
-    found = _with_contrasts(found, COMPARED[evaluation.task])
+    found = _with_contrasts(found, COMPARED[Task.MULTICLASS if positive is None else Task.BINARY])
     return _with_impact(found) if "selection_rate" in MEASURED[evaluation.task] else found
 
 
-def _group(by: dict[str, str], part: Evaluation, wanted: Collection[str]) -> Group:
+def _group(
+    by: dict[str, str], part: Evaluation, wanted: Collection[str], positive: int | None
+) -> Group:
     counts, cases = part.counts(1) if part.task is Task.BINARY else None, part.sample.cases
     thin = counts is not None and min(counts.positives, counts.negatives) < SMALL.of_a_class
     result = Slice(
@@ -105,7 +110,7 @@ def _group(by: dict[str, str], part: Evaluation, wanted: Collection[str]) -> Gro
     return Group(
         result=result,
         rates=rates,
-        table=part.confusion.against_rest(1) if counts else None,
+        table=None if positive is None else part.confusion.against_rest(positive),
         rows=part.confusion.class_rows,
         mass=cells.positives,
         cases=cells.positives * scale,

@@ -1,6 +1,7 @@
 """Run every analysis that the data allows, for each model and across them."""
 
 from collections.abc import Callable
+from itertools import compress
 
 from reportgen.analysis import drift, population, prevalence, runs, simpson, slices
 from reportgen.analysis.calibration import calibration
@@ -12,10 +13,12 @@ from reportgen.analysis.leakage import leakage
 from reportgen.analysis.slices import Group
 from reportgen.analysis.thresholds import thresholds
 from reportgen.data.sample import Dataset
+from reportgen.metrics import METRICS
 from reportgen.results import (
     Analysis,
     Costs,
     Deployment,
+    Metrics,
     ModelResult,
     Pairing,
     Reversal,
@@ -36,18 +39,27 @@ def analyse(
     evaluations = {
         name: Evaluation.of(s, len(data.classes), level) for name, s in data.samples.items()
     }
-    groups = {}
+    groups, deployed = {}, {}
     for name, evaluation in evaluations.items():
         progress(f"Analysing {name}")
-        groups[name] = _slicings(evaluation, data, spec)
-    pairings, comparisons = compare(evaluations, spec.champion)
+        deployed[name] = population.reweighted(evaluation, data.population)
+        groups[name] = _slicings(evaluation, deployed[name], data, spec)
+    pairings, comparisons = compare(evaluations, spec.champion, data.classes)
     models = []
     for (name, evaluation), test_set in zip(
         evaluations.items(), _test_sets(list(evaluations), pairings), strict=True
     ):
         progress(f"Analysing {name}")
         models.append(
-            _model(name, evaluation, groups=groups[name], test_set=test_set, data=data, spec=spec)
+            _model(
+                name,
+                evaluation,
+                deployed[name],
+                groups=groups[name],
+                test_set=test_set,
+                data=data,
+                spec=spec,
+            )
         )
     task = Task.of(len(data.classes))
     stated, shares = spec.deployment.costs, data.class_shares
@@ -72,12 +84,15 @@ def analyse(
     )
 
 
-def _slicings(evaluation: Evaluation, data: Dataset, spec: Spec) -> Slicings:
+def _slicings(evaluation: Evaluation, deployed: Evaluation, data: Dataset, spec: Spec) -> Slicings:
     """The stated slicings, and each column of an intersection alone, for Simpson's paradox."""
     gated = {gate.metric for gate in spec.gates if gate.slice and gate.metric}
     wanted = dict.fromkeys([*data.slicings, *((column,) for s in data.slicings for column in s)])
     present = [columns for columns in wanted if set(columns) <= evaluation.sample.slices.keys()]
-    return {columns: slices.measure(evaluation, columns, gated) for columns in present}
+    # A stray label or an unused class must not hide a group in which the rare class is missed.
+    two = evaluation.task is Task.BINARY or len(evaluation.judged_classes) == 2
+    positive = prevalence.followed_class(deployed, data) if two else None
+    return {columns: slices.measure(evaluation, columns, gated, positive) for columns in present}
 
 
 def _test_sets(names: list[str], pairings: list[Pairing]) -> list[int]:
@@ -92,14 +107,20 @@ def _test_sets(names: list[str], pairings: list[Pairing]) -> list[int]:
 
 
 def _model(
-    name: str, evaluation: Evaluation, *, groups: Slicings, test_set: int, data: Dataset, spec: Spec
+    name: str,
+    evaluation: Evaluation,
+    deployed: Evaluation,
+    *,
+    groups: Slicings,
+    test_set: int,
+    data: Dataset,
+    spec: Spec,
 ) -> ModelResult:
     sample, confusion, classes = evaluation.sample, evaluation.confusion, data.classes
-    deployed = population.reweighted(evaluation, data.population)
     at_thresholds, at_costs = _at_other_thresholds(evaluation, deployed, data, spec)
     sensitivity = prevalence.sensitivities(deployed, data)
     shown = {columns: groups[columns] for columns in data.slicings if columns in groups}
-    target = sensitivity[0].target if sensitivity else classes[-1]
+    target = prevalence.followed_class(deployed, data)
     return ModelResult(
         name=name,
         rows=sample.cases,
@@ -114,7 +135,7 @@ def _model(
         else tuple(map(series, confusion.matrix(confusion.mass))),
         class_counts={label: evaluation.counts(c) for c, label in enumerate(classes)},
         effective_cases={label: evaluation.effective_cases(c) for c, label in enumerate(classes)},
-        subjects=dict(zip(classes, evaluation.subjects(), strict=True))
+        subjects=dict(zip(classes, evaluation.subjects, strict=True))
         if sample.design.clusters
         else None,
         classes_left_out=tuple(
@@ -122,7 +143,9 @@ def _model(
             for label, size in zip(classes, confusion.cells.positives, strict=True)
             if not size
         ),
+        stray_classes=tuple(compress(classes, evaluation.strays)),
         metrics=evaluation.metrics(),
+        without_strays=_without_strays(evaluation),
         per_class={label: evaluation.of_class(c) for c, label in enumerate(classes)},
         baseline=evaluation.baseline(),
         skill=evaluation.skill(),
@@ -131,7 +154,7 @@ def _model(
         if sample.source or data.class_shares is not None
         else {},
         sensitivity=sensitivity,
-        curves=curves(evaluation, target, classes.index(target)),
+        curves=curves(evaluation, classes[target], target),
         thresholds=at_thresholds,
         costs=at_costs,
         calibration=calibration(evaluation),
@@ -147,6 +170,12 @@ def _model(
         unlabelled=drift.unlabelled(evaluation),
         runs=runs.spread(evaluation),
     )
+
+
+def _without_strays(evaluation: Evaluation) -> Metrics:
+    if not evaluation.strays.any():
+        return {}
+    return {i: e for i, e in evaluation.without_strays.headline.items() if METRICS[i].by_class}
 
 
 def _at_other_thresholds(

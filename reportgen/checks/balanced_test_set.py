@@ -6,8 +6,8 @@ def run(given: CheckInput) -> Answer:
     model, positive = given.model, given.analysis.positive
     if given.analysis.deployment.class_shares or model.weighted_confusion:
         return Passed("the real class mix is stated, or given by weights")
-    sizes = [c.positives for c in model.class_counts.values() if c.positives]
-    even = model.rows / len(sizes)
+    sizes = [model.class_counts[label].positives for label in model.judged_classes]
+    even = model.judged_rows / len(sizes)
     if (
         len(sizes) < 2
         or model.rows < given.limits["min_rows"]
@@ -16,13 +16,14 @@ def run(given: CheckInput) -> Answer:
         return Passed("the classes do not look evened out")
     equal = len(set(sizes)) == 1
     size = f"exactly {even:,.0f}" if equal else f"about {even:,.0f}"
-    detail = f"Its {len(sizes)} classes have {size} cases each, which real data seldom does."
+    classes = "main classes" if model.stray_classes else "classes"
+    detail = f"Its {len(sizes)} {classes} have {size} cases each, which real data seldom does."
     if positive:
         detail += (
             f" If {quoted(positive)} is rarer in real use, precision will be lower than shown."
         )
     return Fired(
-        severity="warning" if positive and equal else "note",
+        severity="warning" if len(sizes) == 2 and equal else "note",
         headline="The test set looks rebalanced",
         detail=detail,
         advice="State the real share in the spec, as the deployment prevalence.",

@@ -11,7 +11,8 @@ def run(given: CheckInput) -> Answer:
     if not never:
         return Passed("every class that occurs is predicted at least once")
     severity: Severity = "critical"
-    if given.analysis.task is not Task.BINARY:
+    one_of_two = len(model.judged_classes) == 2 and never.keys() & {*model.judged_classes}
+    if given.analysis.task is not Task.BINARY and not one_of_two:
         severity = "warning" if max(never.values()) >= given.limits["min_cases"] else "note"
     names, missed = joined(map(quoted, never), 3), plural(sum(never.values()), "case")
     if len(never) == 1:

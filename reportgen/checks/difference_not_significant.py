@@ -10,6 +10,7 @@ from reportgen.checks.base import (
     NotApplicable,
     Passed,
 )
+from reportgen.metrics import without_classes
 from reportgen.results import Analysis, Comparison, Estimate, Limits
 from reportgen.wording import Prose, decimal, joined, model_name, plural, say, together
 
@@ -63,10 +64,11 @@ def run(given: CheckInput) -> Answer:
         )
     rival, lead = next(iter(close.items()))
     figures = say(
-        "On {cases}, its lead over {rival} in balanced accuracy is {lead} points, and could be "
+        "On {cases}, its lead over {rival} in {metric} is {lead} points, and could be "
         "anywhere from {low} to {high}.",
         cases=plural(analysis.pairing(leader.name, rival).shared or leader.rows, "case"),
         rival=model_name(rival),
+        metric=without_classes("balanced accuracy", leader.stray_classes),
         lead=decimal(100 * lead.value, 1),
         low=decimal(100 * lead.low, 1),
         high=decimal(100 * lead.high, 1),

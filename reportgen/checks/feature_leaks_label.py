@@ -16,7 +16,7 @@ def run(given: CheckInput) -> Answer:
     name, alone = quoted(strongest), rough_percent(powers[strongest].value)
     if not leaking:
         return Passed(f"the most telling feature, {name}, reaches {alone} balanced accuracy alone")
-    names, cases = joined(map(quoted, leaking), 2), plural(given.model.rows, "test case")
+    names, cases = joined(map(quoted, leaking), 2), plural(given.model.judged_rows, "test case")
     return Fired(
         severity="warning",
         headline=f"{names} gives the answer away"

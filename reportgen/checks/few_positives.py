@@ -1,6 +1,6 @@
 from reportgen.checks.base import Answer, Check, CheckInput, Fired, Limit, Passed
 from reportgen.results import ModelResult, Task
-from reportgen.wording import number, plural, points, quoted
+from reportgen.wording import joined, number, plural, points, quoted
 
 
 def _how_few(model: ModelResult, label: str, count: int) -> str:
@@ -36,16 +36,20 @@ def run(given: CheckInput) -> Answer:
     if len(few) > 1:
         others = plural(len(few) - 1, "other class has", "other classes have")
         detail += f" {others} fewer than {number(needed)} too."
+    advice = "Go by the intervals, and collect more cases before deciding."
+    if model.stray_classes:
+        strays = joined(map(quoted, model.stray_classes), 3)
+        detail += (
+            " Balanced accuracy and the macro averages give every class an equal say, so the "
+            f"checks and the comparison of models take them without {strays}."
+        )
+        advice = "Correct the label if it is a mistake; otherwise collect more cases of it."
     if count:
         headline = f"Only {plural(count, f'{quoted(label)} {unit}')} to judge by"
     else:
         headline = f"No {quoted(label)} cases to judge by"
     return Fired(
-        severity="warning",
-        headline=headline,
-        detail=detail,
-        advice="Go by the intervals, and collect more cases before deciding.",
-        evidence={"cases": few},
+        severity="warning", headline=headline, detail=detail, advice=advice, evidence={"cases": few}
     )
 
 

@@ -1,23 +1,25 @@
 from reportgen.checks.base import Answer, Check, CheckInput, Fired, Limit, NotApplicable, Passed
+from reportgen.metrics import without_classes
 from reportgen.wording import decimal, plural, quoted, rough_percent
 
 
 def run(given: CheckInput) -> Answer:
     model, limit = given.model, given.limits["auc"]
-    auc = model.metrics.get("roc_auc") or model.metrics.get("roc_auc_macro")
+    auc = model.metrics.get("roc_auc") or model.judged_metrics.get("roc_auc_macro")
     if auc is None or not auc.defined:
         return NotApplicable("needs a score column, and cases of two classes")
     clearly_below_chance = auc.high < (0.5 + limit) / 2
     if auc.value > limit or not clearly_below_chance:
-        return Passed(f"ROC AUC is {decimal(auc.value, 3)}")
+        metric = without_classes("ROC AUC", model.stray_classes)
+        return Passed(f"{metric} is {decimal(auc.value, 3)}")
     target = quoted(given.analysis.positive) if given.analysis.positive else "class's own"
     return Fired(
         severity="critical",
         headline="The scores run backwards",
         detail=(
             f"A {target} case outscores another case only {rough_percent(auc.value)} of the time, "
-            f"among {plural(model.rows, 'case')}; chance gives 50%. Reversed, the ROC AUC would "
-            f"be {decimal(1 - auc.value)}."
+            f"among {plural(model.judged_rows, 'case')}; chance gives 50%. Reversed, the ROC "
+            f"AUC would be {decimal(1 - auc.value)}."
         ),
         advice="Check which class is set as positive, and which class the score column belongs to.",
         evidence={"roc_auc": auc.value, "high": auc.high},

@@ -2,6 +2,7 @@ import math
 
 from reportgen.checks import skill
 from reportgen.checks.base import Answer, Check, CheckInput, Fired, Limit, NotApplicable, Passed
+from reportgen.metrics import without_classes
 from reportgen.results import Task
 from reportgen.wording import cases_found, decimal, how_many, plural, rough_percent
 
@@ -13,10 +14,11 @@ def _against_guessing(given: CheckInput) -> str:
         alarms = how_many(model, hits=c.fp, cases=c.negatives, rate=model.metrics["fpr"].value)
         found, others = cases_found(model, given.positive), plural(c.negatives, "other")
         return f"It flags {found} and {alarms} of the {others}."
-    own = rough_percent(model.metrics["balanced_accuracy"].value)
-    guessing = rough_percent(1 / len(model.recalls))
+    metric = without_classes("balanced accuracy", model.stray_classes)
+    own = rough_percent(model.judged_metrics["balanced_accuracy"].value)
+    guessing = rough_percent(1 / len(model.judged_classes))
     return (
-        f"Its balanced accuracy on {plural(model.rows, 'case')} is {own}; guessing gets {guessing}."
+        f"Its {metric} on {plural(model.judged_rows, 'case')} is {own}; guessing gets {guessing}."
     )
 
 
@@ -25,7 +27,8 @@ def run(given: CheckInput) -> Answer:
     if math.isnan(found.value):
         return NotApplicable("needs cases of at least two classes")
     if skill.is_shown(model):
-        return Passed(f"informedness is {decimal(found.value)}, clearly above the 0 of guessing")
+        metric = without_classes("informedness", model.stray_classes)
+        return Passed(f"{metric} is {decimal(found.value)}, clearly above the 0 of guessing")
     evidence = {"informedness": found.value, "low": found.low, "high": found.high}
     counted = _against_guessing(given)
     if not skill.is_ruled_out(model, given.all_limits):

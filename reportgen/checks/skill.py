@@ -7,9 +7,8 @@ from reportgen.results import Limits, ModelResult
 
 
 def rarest(model: ModelResult) -> str:
-    """The rarest class that occurs; of equals the last, which is the positive one."""
-    present = [c for c in reversed(model.per_class) if c not in model.classes_left_out]
-    return min(present, key=lambda c: model.per_class[c]["prevalence"].value)
+    """The rarest class that is judged; of equals the last, which is the positive one."""
+    return min(reversed(model.judged_classes), key=lambda c: model.per_class[c]["prevalence"].value)
 
 
 def is_shown(model: ModelResult) -> bool:
@@ -23,8 +22,8 @@ def is_slight(model: ModelResult, limits: Limits) -> bool:
 
 def is_ruled_out(model: ModelResult, limits: Limits) -> bool:
     """Whether the model cannot have useful skill: by its interval, or as it names one class."""
-    classes_named = sum(counts.flagged > 0 for counts in model.class_counts.values())
-    return model.skill.high < limits["no-skill"]["useful_skill"] or classes_named == 1
+    classes_named = sum(model.class_counts[c].flagged > 0 for c in model.judged_classes)
+    return model.skill.high < limits["no-skill"]["useful_skill"] or classes_named < 2
 
 
 def runs_backwards(model: ModelResult, limits: Limits) -> bool:

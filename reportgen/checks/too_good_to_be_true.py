@@ -1,12 +1,12 @@
 from reportgen.checks.base import Answer, Check, CheckInput, Fired, Limit, NotApplicable, Passed
-from reportgen.metrics import in_prose, printed
+from reportgen.metrics import in_prose, printed, without_classes
 from reportgen.wording import plural
 
 
 def run(given: CheckInput) -> Answer:
     model = given.model
     candidates = {
-        i: model.metrics[i]
+        i: model.judged_metrics[i]
         for i in ("balanced_accuracy", "roc_auc")
         if i in model.metrics and model.metrics[i].defined
     }
@@ -20,12 +20,13 @@ def run(given: CheckInput) -> Answer:
     if not perfect:
         return Passed("the results are not clearly near perfect")
     metric, value = next(iter(perfect.items()))
+    name = without_classes(in_prose(metric), model.stray_classes)
     mistakes, cases = plural(model.mistakes, "mistake"), plural(model.rows, "case")
     return Fired(
         severity="warning",
         headline="Too good to be true?",
         detail=(
-            f"Its {in_prose(metric)} is {printed(metric, value)}, with {mistakes} in {cases}. "
+            f"Its {name} is {printed(metric, value)}, with {mistakes} in {cases}. "
             "Results like this more often come from a leak than from skill."
         ),
         advice="Check that no input reveals the answer and that no test case was used in training.",

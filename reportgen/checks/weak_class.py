@@ -8,6 +8,7 @@ from reportgen.checks.base import (
     Passed,
     first_of,
 )
+from reportgen.metrics import without_classes
 from reportgen.results import Task
 from reportgen.stats.significance import at_least
 from reportgen.wording import cases_found, quoted, rough_percent
@@ -15,7 +16,8 @@ from reportgen.wording import cases_found, quoted, rough_percent
 
 def run(given: CheckInput) -> Answer:
     model = given.model
-    accuracy, recalls = model.metrics["accuracy"].value, model.recalls
+    accuracy = model.metrics["accuracy"].value
+    recalls = {label: model.per_class[label]["recall"].value for label in model.judged_classes}
     bar = accuracy - given.limits["gap"]
 
     def clearly_below(label: str) -> bool:
@@ -27,7 +29,8 @@ def run(given: CheckInput) -> Answer:
     weak = [label for label in ranked if recalls[label] <= bar and clearly_below(label)]
     if not weak:
         lowest = rough_percent(recalls[ranked[0]])
-        return Passed(f"no class is clearly far below the average; the lowest recall is {lowest}")
+        least = without_classes("the lowest recall", model.stray_classes)
+        return Passed(f"no class is clearly far below the average; {least} is {lowest}")
     if len(weak) == 1:
         headline = f"The average hides a weak class: {quoted(weak[0])}"
     else:

@@ -30,7 +30,9 @@ def _sentence(given: CheckInput, part: Slice, c: Contrast) -> str:
             f"In {group} it gets {hits} of {cases} right; the same classes elsewhere, {elsewhere}."
         )
     cases = (
-        cases_of(given.positive, c.cases) if c.metric == "recall" else plural(c.cases, "other case")
+        cases_of(given.model.followed, c.cases)
+        if c.metric == "recall"
+        else plural(c.cases, "other case")
     )
     counted = f"{hits} of {cases}"
     if c.hits and not given.model.weighted_confusion:

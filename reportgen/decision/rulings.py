@@ -68,6 +68,6 @@ def _worth_acting_on(analysis: Analysis) -> Iterator[str]:
 
 def _even_classes(analysis: Analysis, findings: Sequence[Finding]) -> bool:
     first = analysis.models[0]
-    sizes = [counts.positives for counts in first.class_counts.values()]
+    sizes = [first.class_counts[label].positives for label in first.judged_classes]
     rebalanced = any(f.check == "balanced-test-set" and first.name in f.concerns for f in findings)
-    return min(sizes) > 0 and (rebalanced or max(sizes) <= EVEN * min(sizes))
+    return len(sizes) > 1 and (rebalanced or max(sizes) <= EVEN * min(sizes))

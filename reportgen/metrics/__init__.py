@@ -6,7 +6,7 @@ from dataclasses import replace
 from reportgen.metrics import labels, probability, ranking
 from reportgen.metrics.base import AVERAGES, Form, Metric
 from reportgen.results import Change, Task
-from reportgen.wording import decimal, in_hundred, number, percent, rough_percent
+from reportgen.wording import decimal, in_hundred, joined, number, percent, quoted, rough_percent
 
 
 def _registered() -> Iterator[Metric]:
@@ -28,6 +28,7 @@ def _registered() -> Iterator[Metric]:
                 name=f"{base.name} ({kind})",
                 formula=f"{base.formula}; {how}",
                 synonyms=tuple(f"{synonym}_{kind}" for synonym in base.synonyms),
+                by_class=kind == "macro",
                 binary=None,
                 multiclass=base.averaged(base, kind),
                 averaged=None,
@@ -82,6 +83,11 @@ def computed_from(
         for metric in METRICS.values()
         if isinstance(metric.form(task), kind) and (only is None or metric.id in only)
     ]
+
+
+def without_classes(name: str, classes: Collection[str]) -> str:
+    """A metric's name, and the classes that it is taken without, if any."""
+    return f"{name} without {joined(map(quoted, classes), 3)}" if classes else name
 
 
 def in_prose(metric_id: str) -> str:

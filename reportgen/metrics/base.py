@@ -97,6 +97,7 @@ class Metric:
     digits: int = 3  # decimals, if not a percentage
     synonyms: tuple[str, ...] = ()
     keeps_case: bool = False  # its name starts with a person's or an abbreviation
+    by_class: bool = False  # of several classes, the smallest counts as much as the largest
     binary: Form | None = None
     multiclass: Form | None = None
     averaged: "Callable[[Metric, str], Form] | None" = None  # (this, a kind of average) -> its form

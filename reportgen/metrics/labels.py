@@ -90,6 +90,7 @@ DECLARED = (
             function=lambda c: (_recall(c) + _specificity(c)) / 2, fixed_by_prevalence=True
         ),
         multiclass=OfMargins(compute=_mean_recall),
+        by_class=True,
     ),
     Metric(
         id="precision",
@@ -214,6 +215,7 @@ DECLARED = (
             function=lambda c: np.sqrt(_recall(c) * _specificity(c)), fixed_by_prevalence=True
         ),
         multiclass=OfMargins(compute=_geometric_mean_recall),
+        by_class=True,
     ),
     Metric(
         id="mcc",
@@ -265,6 +267,7 @@ DECLARED = (
             fixed_by_prevalence=True,
         ),
         multiclass=OfMargins(compute=_rescaled_mean_recall),
+        by_class=True,
     ),
     Metric(
         id="markedness",

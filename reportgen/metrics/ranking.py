@@ -125,6 +125,7 @@ OF_SEVERAL_ONLY = (
         source="scikit-learn's roc_auc_score, after Hand and Till (2001)",
         keeps_case=True,
         multiclass=OfClassScores(estimate=_one_against_one),
+        by_class=True,
     ),
     Metric(
         id="top_2_accuracy",

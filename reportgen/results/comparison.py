@@ -17,6 +17,7 @@ class Comparison:
     test: str
     p_value: float | None
     p_adjusted: float | None
+    without: tuple[str, ...] = ()  # the stray classes that this metric is compared without
 
 
 @dataclass(frozen=True, kw_only=True)

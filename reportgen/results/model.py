@@ -1,6 +1,6 @@
 """Everything that was measured of one model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from reportgen.results.calibration import Calibration
 from reportgen.results.counts import Counts
@@ -15,7 +15,7 @@ from reportgen.results.thresholds import Costs, Curves, Thresholds
 
 @dataclass(frozen=True, kw_only=True)
 class Skill:
-    """Informedness at a fixed 95%, for judging whether a model beats guessing."""
+    """Informedness at a fixed 95% and without stray classes: does the model beat guessing?"""
 
     value: Nullable
     low: Nullable
@@ -44,7 +44,9 @@ class ModelResult:
     effective_cases: dict[str, float]
     subjects: dict[str, int] | None  # the clusters in which each class occurs
     classes_left_out: tuple[str, ...]
+    stray_classes: tuple[str, ...] = ()  # too small to count as equals in any judgement
     metrics: Metrics
+    without_strays: Metrics = field(default_factory=dict)  # the headline averages over classes
     per_class: dict[str, Metrics]
     baseline: Metrics
     skill: Skill
@@ -76,6 +78,20 @@ class ModelResult:
         """The recall of each class that occurs."""
         recalls = {name: metrics["recall"] for name, metrics in self.per_class.items()}
         return {name: recall.value for name, recall in recalls.items() if recall.defined}
+
+    @property
+    def judged_classes(self) -> list[str]:
+        """The classes that occur and are no strays."""
+        return [c for c in self.per_class if c not in (*self.classes_left_out, *self.stray_classes)]
+
+    @property
+    def judged_rows(self) -> int:
+        return self.rows - sum(self.class_counts[c].positives for c in self.stray_classes)
+
+    @property
+    def judged_metrics(self) -> Metrics:
+        """What judgements go by: `metrics`, unless a stray class sways them."""
+        return self.metrics | self.without_strays
 
     @property
     def followed(self) -> str:

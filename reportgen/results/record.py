@@ -64,9 +64,9 @@ class Analysis:
         return {frozenset((p.a, p.b)): p for p in self.pairings}[frozenset((a, b))]
 
     def ranked_by(self, metric: str) -> list[ModelResult]:
-        """The models for which the metric is defined, highest first."""
+        """The models for which the metric is defined, highest first. Stray classes do not count."""
         having = [m for m in self.models if metric in m.metrics and m.metrics[metric].defined]
-        return sorted(having, key=lambda m: -m.metrics[metric].value)
+        return sorted(having, key=lambda m: -m.judged_metrics[metric].value)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -22,7 +22,17 @@ from reportgen.render.blocks import (
 from reportgen.render.tables import in_halves
 from reportgen.render.view import View
 from reportgen.results import Comparison, Estimate, ModelResult, Spread
-from reportgen.wording import decimal, exact, joined, model_name, p_value, plural, say, together
+from reportgen.wording import (
+    decimal,
+    exact,
+    joined,
+    model_name,
+    p_value,
+    plural,
+    quoted,
+    say,
+    together,
+)
 
 DETAILED_PAIRS = 3
 Pairs = dict[tuple[str, str], list[Comparison]]
@@ -65,6 +75,16 @@ def _difference(view: View, c: Comparison) -> Cell:
     leads = _leads(view, ahead=c.a, behind=c.b) + _leads(view, ahead=c.b, behind=c.a)
     return Cell(
         f"+{value}" if d.value > 0 else value, aside=f"{low} to {high}", strong=c.metric in leads
+    )
+
+
+def _on_strays(found: Sequence[Comparison]) -> str:
+    strays = dict.fromkeys(quoted(label) for c in found for label in c.without)
+    if not strays:
+        return ""
+    return (
+        f"Balanced accuracy and the macro averages are compared without {joined(strays, 3)}, for "
+        "lack of cases."
     )
 
 
@@ -121,9 +141,10 @@ def _pair(view: View, found: Sequence[Comparison]) -> Iterator[Block]:
         ),
         header=["Metric", "Test", "Difference", "p-value"],
         rows=rows,
-        note=(
+        note=together(
             f"{basis} Rates differ in percentage points. Bold marks a p-value below "
-            f"{exact(view.results.rulings.lead_alpha)}, after Holm's correction across pairs."
+            f"{exact(view.results.rulings.lead_alpha)}, after Holm's correction across pairs.",
+            _on_strays(found),
         ),
         figures_from=2,
     )
@@ -179,10 +200,11 @@ def _overview(view: View, pairs: Pairs) -> Iterator[Block]:
         ),
         header=["Model", *(METRICS[i].name for i in ids)],
         rows=rows,
-        note=(
+        note=together(
             f"{basis} Rates differ in percentage points. Bold marks a p-value below "
             f"{exact(rulings.lead_alpha)} after Holm's correction across "
-            f"{plural(len(pairs), 'pair')}; results.json has every pair."
+            f"{plural(len(pairs), 'pair')}; results.json has every pair.",
+            _on_strays(view.results.comparisons),
         ),
     )
 

@@ -92,7 +92,10 @@ def _balance(view: View) -> str:
     first = view.models[0]
     sizes = {quoted(name): counts.positives for name, counts in first.class_counts.items()}
     common, rare = max(sizes, key=sizes.__getitem__), min(reversed(sizes), key=sizes.__getitem__)
-    if view.results.rulings.even_classes:
+    others = [quoted(label) for label in first.class_counts if label not in first.judged_classes]
+    if view.results.rulings.even_classes and others:
+        fact = f"apart from {joined(others, 3)}, the classes are about equally common"
+    elif view.results.rulings.even_classes:
         fact = "the classes are about equally common"
     elif not sizes[rare]:
         fact = f"there is no {rare} case"

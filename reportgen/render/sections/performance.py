@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from reportgen.charts import curves, forest
 from reportgen.charts.forest import Row
 from reportgen.charts.svg import draw
-from reportgen.metrics import METRICS
+from reportgen.metrics import METRICS, without_classes
 from reportgen.render.blocks import Block, Chart, Panel, Paragraph
 from reportgen.render.tables import in_halves
 from reportgen.render.view import View
 from reportgen.results import Metrics, ModelResult, Task
-from reportgen.wording import model_name, percent, quoted, rough_percent, say, together
+from reportgen.wording import capitalised, model_name, percent, quoted, rough_percent, say, together
 
 
 def blocks(view: View) -> Iterator[Block]:
@@ -41,14 +41,16 @@ def _headline(view: View) -> Chart:
 def _leader(view: View) -> str:
     if (leader := view.results.rulings.leader) is None:
         return "Only one class occurs, so most metrics are undefined."
-    found = view.results.model(leader).metrics["balanced_accuracy"]
+    model = view.results.model(leader)
+    found = model.judged_metrics["balanced_accuracy"]
+    metric = without_classes("balanced accuracy", model.stray_classes)
     value, low, high = percent(found.value), percent(found.low), percent(found.high)
     if not view.several_models:
-        return f"Balanced accuracy is {value}; the data fits anything from {low} to {high}."
+        return f"{capitalised(metric)} is {value}; the data fits anything from {low} to {high}."
     return say(
-        "{model} has the highest balanced accuracy, {value}; the data fits anything from {low} to "
-        "{high}.",
+        "{model} has the highest {metric}, {value}; the data fits anything from {low} to {high}.",
         model=model_name(leader),
+        metric=metric,
         value=value,
         low=low,
         high=high,
