@@ -7,6 +7,7 @@ For the same reason, a micro average counts the false alarms of a class that is 
 
 import math
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from reportgen.stats import intervals
 from reportgen.stats.arrays import Array, Interval, ratio
 from reportgen.stats.confusion import Confusion
 from reportgen.stats.intervals import Level
+from reportgen.stats.strays import stray_classes
 from reportgen.stats.two_by_two import Cells
 
 # The averaged metrics that count true negatives. Nearly every case is one for a class that is never
@@ -59,8 +61,15 @@ def estimate(
         untested = Estimate.undefined("a class of the stated mix has no test cases")
         return {metric.id: untested for metric in metrics}
     cells = confusion.cells if shares is None else confusion.at(shares).cells
-    overall, draws, found = confusion.correctness(), None, {}
-    size = _class_size(confusion)
+    overall, found, rows = confusion.correctness(), {}, confusion.class_rows
+    strays = stray_classes(rows, cells.positives)
+
+    @cache
+    def drawn(*, strays_count: bool) -> tuple[Cells, float]:
+        """The allowances for small classes are for those that can sway the metric."""
+        counted = strays_count | ~strays
+        return confusion.draws(level, shares, counted=counted), _class_size(rows[counted])
+
     for metric in metrics:
         compute = metric.of_margins.compute
         value = float(compute(cells))
@@ -75,7 +84,7 @@ def estimate(
             tables = [confusion.against_rest(c) for c in confusion.possible]
             found[metric.id] = counts.largest_share(tables, level)
         else:
-            draws = draws or confusion.draws(level, shares)
+            draws, size = drawn(strays_count=metric.by_class and bool(strays.any()))
             interval = _adjusted(value, compute(draws), size, level)
             if metric.id == "g_mean":
                 interval = interval[0], max(interval[1], _highest_g_mean(confusion, level))
@@ -102,9 +111,8 @@ def _evenly(accuracies: Array, classes: int) -> Cells:
     return Cells(tp=right, fn=1 - right, fp=1 - right, tn=classes - 2 + right)
 
 
-def _class_size(confusion: Confusion) -> float:
+def _class_size(rows: Array) -> float:
     """The size of a typical class, counting each by its share of an average's variance."""
-    rows = confusion.class_rows
     return float((1 / rows[rows > 0]).sum() / (1 / rows[rows > 0] ** 2).sum())
 
 

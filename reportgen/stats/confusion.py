@@ -114,8 +114,11 @@ class Confusion:
         scale = np.nan_to_num(ratio(shares, self.cells.positives), posinf=0)[self.actual]
         return replace(self, mass=self.mass * scale, squares=self.squares * scale * scale)
 
-    def draws(self, level: Level, shares: Array | None = None) -> Cells:
-        """Matrices that could have produced this one, as (draws, classes) margins."""
+    def draws(self, level: Level, shares: Array | None, *, counted: Array) -> Cells:
+        """Matrices that could have produced this one, as (draws, classes) margins.
+
+        The prior's extra case goes to one of the classes that the mask `counted` selects.
+        """
         random, k = level.generator(), self.classes
         count = DRAWS // 2 if len(self.possible) <= 50 else DRAWS // 4
         errors = None
@@ -125,7 +128,7 @@ class Confusion:
         else:
             tp, errors = self._cell_draws(count, random)
             fn = errors.misses()
-        each, extras = np.arange(count), self._extra_cases(count, random)
+        each, extras = np.arange(count), self._extra_cases(count, random, counted)
         for actual, guessed, size in extras:
             tp[each, actual] += size * (actual == guessed)
             fn[each, actual] += size * (actual != guessed)
@@ -140,7 +143,7 @@ class Confusion:
         return Cells(tp=tp, fn=fn, fp=fp, tn=_remainder(tp, fn, fp))
 
     def _extra_cases(
-        self, count: int, random: np.random.Generator
+        self, count: int, random: np.random.Generator, counted: Array
     ) -> list[tuple[Array, Array, Array]]:
         """The prior, as (actual, predicted, size) for each draw.
 
@@ -153,7 +156,7 @@ class Confusion:
         unit = np.nan_to_num(ratio(squares[:2].sum(axis=0), sizes))
         if self.blocks is not None:
             unit = np.minimum(unit, np.nanmin(ratio(squares, mass)) * 2)
-        need = np.nan_to_num(ratio(unit, sizes))
+        need = np.nan_to_num(ratio(unit, sizes)) * counted
         rare, alarmed = random.choice(k, (2, count), p=need / need.sum())
         common = random.choice(k, count, p=sizes / sizes.sum())
         options = self.possible

@@ -15,7 +15,7 @@ STRAY_CLASS_SHARE = 0.005  # the most that the stray classes hold together
 SLIPS, SLIP_SHARE, PLACEHOLDER_SHARE = 5, 0.001, 0.05
 SLIP_DAYS, SLIP_SPANS = 31, 0.1  # the least gap: in days, and in lengths of the other dates' range
 PLACEHOLDER_DAYS, PLACEHOLDER_SPANS = 5 * 365, 2
-USUAL_GAPS = 4  # dates that come once a year are not strays for lying a year apart
+USUAL_GAPS = 4  # nor is a gap long unless it is this many times the widest among the other dates
 
 
 def stray_classes(cases: Array, mass: Array) -> Array:
@@ -57,7 +57,7 @@ def _reach(distinct: Array, cases: Array, *, few: float, days: int, spans: float
     start = int(np.searchsorted(np.cumsum(cases), few, "right"))
     end = len(cases) - 1 - int(np.searchsorted(np.cumsum(cases[::-1]), few, "right"))
     gaps, span = np.diff(distinct), distinct[end] - distinct[start]
-    usual = np.median(gaps[start:end]) if end > start else 0
+    usual = gaps[start:end].max(initial=0)
     long = np.flatnonzero(gaps > max(days, spans * span, USUAL_GAPS * usual))
     first = long[long < start].max(initial=-1) + 1
     last = long[long >= end].min(initial=len(gaps))
