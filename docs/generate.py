@@ -82,7 +82,8 @@ metric has an interval ([methods](methods.md)), or is undefined with a reason.
 
 {averages}
 
-Averages run over the classes that occur in the truth; the others are named as left out. A class
+Averages run over the classes that occur in the truth; the others are named as left out. Micro
+averages, other than of specificity and NPV, still count the false alarms of those others. A class
 that occurs but is never predicted counts with a precision of 0. `informedness` is balanced accuracy
 rescaled so that chance is 0, and `ece` is that of the confidence in the top class.
 """

@@ -20,7 +20,7 @@ def stray_date_notes(source: str, time: Array | None, count: Array | None = None
     first, last = np.datetime_as_string([time[~stray].min(), time[~stray].max()], "D")
     others = f"all {first}" if first == last else f"{first} to {last}"
     text = (
-        f"{dated} dated {days}, far from the other dates ({others}). A stray date is taken for a "
-        "mistake: its case is kept, but is in no period and not checked for a leak in time."
+        f"{dated} dated {days}, far from the other dates ({others}). A case with a stray date "
+        "is kept, but is in no period and is not checked for a leak in time."
     )
     return [DataNote(source=source, kind="inferred", text=text)]

@@ -15,7 +15,7 @@ STRAY_CLASS_SHARE = 0.005  # the most that the stray classes hold together
 SLIPS, SLIP_SHARE, PLACEHOLDER_SHARE = 5, 0.001, 0.05
 SLIP_DAYS, SLIP_SPANS = 31, 0.1  # the least gap: in days, and in lengths of the other dates' range
 PLACEHOLDER_DAYS, PLACEHOLDER_SPANS = 5 * 365, 2
-USUAL_GAPS = 4  # nor is a gap long unless it is this many times the widest among the other dates
+USUAL_GAPS = 10  # and in the widest gap nearer the bulk, since dates may be yearly or thin out
 
 
 def stray_classes(cases: Array, mass: Array) -> Array:
@@ -56,9 +56,13 @@ def _reach(distinct: Array, cases: Array, *, few: float, days: int, spans: float
     """From all but a `few` cases at each end, outwards as far as the first long gap."""
     start = int(np.searchsorted(np.cumsum(cases), few, "right"))
     end = len(cases) - 1 - int(np.searchsorted(np.cumsum(cases[::-1]), few, "right"))
-    gaps, span = np.diff(distinct), distinct[end] - distinct[start]
+    gaps, least = np.diff(distinct), max(days, spans * (distinct[end] - distinct[start]))
     usual = gaps[start:end].max(initial=0)
-    long = np.flatnonzero(gaps > max(days, spans * span, USUAL_GAPS * usual))
-    first = long[long < start].max(initial=-1) + 1
-    last = long[long >= end].min(initial=len(gaps))
+
+    def crossed(outwards: Array) -> int:
+        widest_so_far = np.maximum.accumulate(np.append(usual, outwards))[:-1]
+        long = outwards > np.maximum(least, USUAL_GAPS * widest_so_far)
+        return int(np.flatnonzero(long).min(initial=len(outwards)))
+
+    first, last = start - crossed(gaps[:start][::-1]), end + crossed(gaps[end:])
     return Reach(int(distinct[first]), int(distinct[last]))

@@ -55,8 +55,8 @@ def test_stray_dates_hide_no_drift_and_lose_no_case(strays):
 def test_the_reader_is_told_of_a_stray_date():
     frame = drifting("1970-01-01")
     assert (
-        "1 case is dated 1970-01-01, far from the other dates (2024-01-01 to 2024-06-30). A stray "
-        "date is taken for a mistake: its case is kept, but is in no period"
+        "1 case is dated 1970-01-01, far from the other dates (2024-01-01 to 2024-06-30). A case "
+        "with a stray date is kept, but is in no period"
     ) in section("data", frame, **TIMED)
     assert "1 case is in no period" in section("drift", frame, **TIMED)
     assert "in no period" not in section("drift", drifting(), **TIMED)
