@@ -5,20 +5,21 @@ go together on shared rows.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, compress
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.pairing import Match, pair
-from reportgen.metrics import HEADLINE
+from reportgen.metrics import HEADLINE, METRICS
 from reportgen.results import Comparison, Estimate, Pairing
 from reportgen.stats import intervals, significance
-from reportgen.stats.arrays import CHUNK, Array, combine, dot, tally
+from reportgen.stats.arrays import CHUNK, Array, combine, dot, ratio, tally
+from reportgen.stats.confusion import Confusion
 from reportgen.stats.design import Design
 from reportgen.stats.two_by_two import Cells
 
@@ -39,19 +40,47 @@ class Side:
         """For each label metric, its slope in every class's tp, fn and fp."""
         e, k = self.evaluation, self.evaluation.classes
         margins = np.array(e.confusion.cells[:3])
-        step = STEP * np.maximum(margins.sum(axis=0), margins.sum() / (1000 * k))
+        step = _steps(e.confusion)
         moved = margins + (np.eye(3 * k).reshape(-1, 3, k) * step)
         tp, fn, fp = np.concatenate([margins[None], moved]).transpose(1, 0, 2)
         cells = Cells(tp=tp, fn=fn, fp=fp, tn=(tp + fn).sum(axis=1, keepdims=True) - tp - fn - fp)
         found = {}
         for metric in e.headline:
             if (values := e.values_of(metric, cells)) is not None:
-                found[metric] = np.nan_to_num((values[1:] - values[0]).reshape(3, k) / step)
+                change = (values[1:] - values[0]).reshape(3, k)
+                found[metric] = np.nan_to_num(np.where(step > 0, ratio(change, step), 0))
         return found
+
+    @cached_property
+    def _without_strays(self) -> "Side":
+        return Side(evaluation=self.evaluation.without_strays)
+
+    def without(self, classes: Array) -> "Side":
+        """Without the cases of the classes that a mask selects."""
+        e = self.evaluation
+        if np.array_equal(classes, e.strays):
+            return self._without_strays
+        return Side(evaluation=e.without(classes[e.sample.truth]))
 
     def influence(self, metric: str, truth: Array, predicted: Array) -> Array:
         tp, fn, fp = self.gradients[metric]
         return np.asarray(np.where(truth == predicted, tp[truth], fn[truth] + fp[predicted]))
+
+
+def _steps(confusion: Confusion) -> Array:
+    """How far each class's tp, fn and fp are moved to find a slope.
+
+    A class without cases gets no tp or fn: the least bit would add it to every average.
+    """
+    cells = confusion.cells
+    margins = np.array(cells[:3])
+    small = STEP * np.maximum(margins.sum(axis=0), margins.sum() / (1000 * confusion.classes))
+    occurs = cells.positives > 0
+    # Among several classes, one that is never predicted counts with a precision of 0, which leaps
+    # to 1 with the lightest hit. That has no slope, so what a whole case does is taken instead.
+    leaps = occurs & (cells.tp + cells.fp == 0) & (confusion.classes > 2)
+    hit = np.where(leaps, ratio(cells.positives, confusion.class_rows), small * occurs)
+    return np.stack([hit, small * occurs, small])
 
 
 class Tested(NamedTuple):
@@ -63,7 +92,7 @@ class Tested(NamedTuple):
 
 
 def compare(
-    models: Mapping[str, Evaluation], champion: str | None
+    models: Mapping[str, Evaluation], champion: str | None, classes: Sequence[str]
 ) -> tuple[list[Pairing], list[Comparison]]:
     sides = {name: Side(evaluation=evaluation) for name, evaluation in models.items()}
     pairs = (
@@ -76,7 +105,7 @@ def compare(
     for a, b in pairs:
         found = pair((a, b), models[a].sample, models[b].sample, models[a].classes)
         pairings.append(found.pairing)
-        comparisons += _differences(found, sides[a], sides[b])
+        comparisons += _differences(found, sides[a], sides[b], classes)
     for metric in {c.metric for c in comparisons}:
         tested = {
             i: c.p_value
@@ -88,18 +117,32 @@ def compare(
     return pairings, comparisons
 
 
-def _differences(found: Match, a: Side, b: Side) -> Iterator[Comparison]:
+def _differences(found: Match, a: Side, b: Side, classes: Sequence[str]) -> list[Comparison]:
     pairing = found.pairing
     if pairing.by and found.rows:
         a, b = (
             Side(evaluation=side.evaluation.of_rows(rows))
             for side, rows in zip((a, b), found.rows, strict=True)
         )
+    metrics = [
+        metric
+        for metric in HEADLINE[a.evaluation.task]
+        if metric != "top_2_accuracy" and all(metric in s.evaluation.headline for s in (a, b))
+    ]
+    compared = {c.metric: c for c in _compared(pairing, a, b, metrics)}
+    strays = a.evaluation.strays | b.evaluation.strays
+    if strays.any() and all(s.evaluation.confusion.class_rows[~strays].any() for s in (a, b)):
+        # One case would hold as much of these averages as a whole class, and drown any lead.
+        swayed = [metric for metric in metrics if METRICS[metric].by_class]
+        for c in _compared(pairing, a.without(strays), b.without(strays), swayed):
+            compared[c.metric] = replace(c, without=tuple(compress(classes, strays)))
+    return list(compared.values())
+
+
+def _compared(pairing: Pairing, a: Side, b: Side, metrics: Sequence[str]) -> Iterator[Comparison]:
     joint = _Joint.of(a.evaluation, b.evaluation) if pairing.by else None
-    for metric in HEADLINE[a.evaluation.task]:
-        x, y = a.evaluation.headline.get(metric), b.evaluation.headline.get(metric)
-        if x is None or y is None or metric == "top_2_accuracy":
-            continue
+    for metric in metrics:
+        x, y = a.evaluation.headline[metric], b.evaluation.headline[metric]
         if x.defined and y.defined:
             tested = joint.test(metric, a, b) if joint else _unpaired(metric, a, b)
             interval = intervals.difference(
@@ -189,7 +232,8 @@ class _Joint:
         own, other, apart = map(self._variance, (u, v, u - v))
         # One more case, in the class where it matters most, that only one model gets right.
         tp, fn, fp = (a.gradients[metric] + b.gradients[metric]) / 2
-        extra = DISCORD * float(np.abs(tp - fn - fp.mean()).max()) ** 2 * self._unit(a)
+        swing = tp - fn - fp[a.evaluation.confusion.possible].mean()
+        extra = DISCORD * float(np.abs(swing).max()) ** 2 * self._unit(a)
         correlation = _correlation(own, other, apart, extra)
         if self.design.simple and metric in MCNEMAR and self.squares is not None:
             among = self.squares * (1 if MCNEMAR[metric] is None else self.truth == MCNEMAR[metric])

@@ -12,6 +12,7 @@ from reportgen.results import REFERENCE, SCORES, Change, Drift, Period, Shift, T
 from reportgen.stats import significance
 from reportgen.stats.arrays import Array, combine, groups, ratio, tally
 from reportgen.stats.design import Design
+from reportgen.stats.strays import stray_dates
 
 MOST_PERIODS = 24
 SCORE_CUTS = np.arange(1, 8) / 8
@@ -32,20 +33,20 @@ MEASURED = {
 
 
 def drift(evaluation: Evaluation, reference: Sample | None, names: tuple[str, ...]) -> Drift | None:
-    sample, unit, periods = evaluation.sample, None, []
+    sample, unit, periods, undated = evaluation.sample, None, [], 0
     changes: list[Change] = []
     if reference is not None:
         both = evaluation.on(_stacked(reference, sample))
         stretch = (np.arange(len(both.sample)) >= len(reference)).astype(np.uint8)
         changes += _changes(both, stretch, [REFERENCE, "this test"], names)
     if sample.time is not None:
-        unit, codes, labels = _periods(sample.time)
-        periods = [
-            _period(labels[code], evaluation, rows) for code, rows in groups(codes, len(labels))
-        ]
-        changes += _changes(evaluation, codes, labels, names)
+        stray = stray_dates(sample.time, sample.design.count)
+        dated, undated = evaluation.without(stray), sample.design.cases(stray)
+        unit, codes, labels = _periods(sample.time[~stray])
+        periods = [_period(labels[code], dated, rows) for code, rows in groups(codes, len(labels))]
+        changes += _changes(dated, codes, labels, names)
     return (
-        Drift(unit=unit, periods=tuple(periods), changes=tuple(changes))
+        Drift(unit=unit, periods=tuple(periods), changes=tuple(changes), stray_dates=undated)
         if periods or changes
         else None
     )
@@ -111,12 +112,19 @@ def _stacked(first: Sample, second: Sample) -> Sample:
 
 @dataclass(frozen=True, kw_only=True)
 class Histories:
-    """Effective counts over (period, class, bin), from which any two stretches can be compared."""
+    """Mass over (period, class, bin), from which any two stretches can be compared."""
 
-    task: Task
+    names: tuple[str, ...]  # the classes that are tested
+    mass: Array  # by period
+    squares: Array  # by period: mass² ÷ its effective size
     correctness: Array  # by true class; the bins are wrong and right
     outputs: Array  # what shows whether the same outputs still mean the same outcomes
     inputs: dict[str, Array]  # by true class, for each feature and for the scores
+
+    def effective_counts(self, table: Array, periods: slice) -> Array:
+        """A stretch as a whole is scaled, so that its shares stay those that the report quotes."""
+        scale = self.mass[periods].sum() / self.squares[periods].sum()
+        return np.asarray(table[periods].sum(axis=0) * scale)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,8 +149,8 @@ def _changes(
     count = len(labels)
     if count < 2:
         return
-    histories = _histories(evaluation, period, count)
-    splits = [_split(histories, boundary, names) for boundary in range(1, count)]
+    histories = _histories(evaluation, period, count, names)
+    splits = [_split(histories, boundary) for boundary in range(1, count)]
     clearest = [
         _clearest(splits, lambda split: [split.prevalence]),
         _clearest(splits, lambda split: [split.concept]),
@@ -167,17 +175,20 @@ def _changes(
         )
 
 
-def _histories(evaluation: Evaluation, period: Array, count: int) -> Histories:
+def _histories(
+    evaluation: Evaluation, period: Array, count: int, names: tuple[str, ...]
+) -> Histories:
     sample, k = evaluation.sample, evaluation.classes
     design = sample.design
-    # Each period counts for its effective size, which errs on the side of no finding.
+    # An unused or stray class is no further look, and leaves two classes to be tested as two.
+    tested = evaluation.judged_classes if len(evaluation.judged_classes) > 1 else np.arange(k)
+    # A cluster counts as one case in each period, which errs on the side of no finding.
     sizes = [design.take(rows).effective_size(len(rows)) for _, rows in groups(period, count)]
-    scale = ratio(sizes, tally(period, count, design.mass))
+    mass = tally(period, count, design.mass)
 
     def tabulate(bins: Array, size: int, by: Array = sample.truth) -> Array:
         keys = combine(combine(period, count, by, k), count * k, bins, size)
-        mass = tally(keys, count * k * size, design.mass).reshape(count, k, size)
-        return np.asarray(mass * scale[:, None, None])
+        return tally(keys, count * k * size, design.mass).reshape(count, k, size)[:, tested]
 
     right = sample.truth == sample.predicted
     inputs = {
@@ -187,29 +198,38 @@ def _histories(evaluation: Evaluation, period: Array, count: int) -> Histories:
     if sample.score is not None:
         confidence = sample.score.reshape(len(sample), -1).max(axis=1)
         inputs[SCORES] = tabulate(*features.binned(confidence, FEATURE_BINS, design.count))
-    if not isinstance(evaluation, BinaryEvaluation):
+    if len(tested) > 2:
         outputs = tabulate(right, 2, by=sample.predicted)
-    elif scores := evaluation.scores:
+    elif isinstance(evaluation, BinaryEvaluation) and (scores := evaluation.scores):
         cuts = scores.quantiles(SCORE_CUTS)
         outputs = tabulate(np.searchsorted(cuts, scores.score, "right"), len(cuts) + 1)
     else:
-        outputs = tabulate(sample.predicted, 2)
+        outputs = tabulate(sample.predicted == tested[1], 2)
     return Histories(
-        task=evaluation.task, correctness=tabulate(right, 2), outputs=outputs, inputs=inputs
+        names=tuple(names[c] for c in tested),
+        mass=mass,
+        squares=mass * (mass / sizes),
+        correctness=tabulate(right, 2),
+        outputs=outputs,
+        inputs=inputs,
     )
 
 
-def _split(histories: Histories, boundary: int, names: tuple[str, ...]) -> Split:
+def _split(histories: Histories, boundary: int) -> Split:
+    names = histories.names
+
     def halves(table: Array) -> tuple[Array, Array]:
-        return table[:boundary].sum(axis=0), table[boundary:].sum(axis=0)
+        return (
+            histories.effective_counts(table, slice(boundary)),
+            histories.effective_counts(table, slice(boundary, None)),
+        )
 
     rates = shifts.rates(*halves(histories.correctness), names)
-    match histories.task:
-        case Task.BINARY:
-            concept = shifts.concept(*halves(histories.outputs))
-        case Task.MULTICLASS:
-            precision = shifts.rates(*halves(histories.outputs), names)
-            concept = shifts.concept_several(rates, precision)
+    if len(names) == 2:
+        concept = shifts.concept(*halves(histories.outputs))
+    else:
+        precision = shifts.rates(*halves(histories.outputs), names)
+        concept = shifts.concept_several(rates, precision)
     return Split(
         boundary=boundary,
         prevalence=shifts.prevalence(*halves(histories.correctness), names),

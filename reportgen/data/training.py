@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.data import groups
+from reportgen.data.dates import stray_date_notes
 from reportgen.data.groups import Attribute
 from reportgen.data.roles.chosen import VALUE_KINDS
 from reportgen.data.roles.naming import Naming
@@ -60,6 +61,7 @@ def training(
 
     dated = plan.columns.get("time")
     time, notes = _known_times(contents[dated], exclude=exclude) if dated else (None, [])
+    notes += stray_date_notes(dated.table.label, time) if dated else []
     features = {}
     for name, attribute in plan.features.items():
         features[name], merges = groups.feature(attribute, contents)

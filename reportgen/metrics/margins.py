@@ -2,10 +2,12 @@
 
 Averages run over the classes that occur in the truth. A class that occurs but is never
 predicted has no precision of its own and counts as 0, since dropping it would flatter the model.
+For the same reason, a micro average counts the false alarms of a class that is never true.
 """
 
 import math
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,10 +16,15 @@ from reportgen.metrics import counts
 from reportgen.metrics.base import Metric, OfMargins
 from reportgen.results import Estimate, Metrics
 from reportgen.stats import intervals
-from reportgen.stats.arrays import Array, Interval, ratio, tally
+from reportgen.stats.arrays import Array, Interval, ratio
 from reportgen.stats.confusion import Confusion
 from reportgen.stats.intervals import Level
+from reportgen.stats.strays import stray_classes
 from reportgen.stats.two_by_two import Cells
+
+# The averaged metrics that count true negatives. Nearly every case is one for a class that is never
+# true, so their micro averages leave such a class out: merely naming it would raise them.
+OF_NEGATIVES = ("specificity", "npv")
 
 
 def present(cells: Cells) -> Array:
@@ -34,7 +41,8 @@ def average(metric: Metric, kind: str) -> OfMargins:
     compute = metric.of_counts.compute
 
     def micro(cells: Cells) -> Any:
-        return compute(Cells(*((cell * present(cells)).sum(-1) for cell in cells)))
+        counted = present(cells) if metric.id in OF_NEGATIVES else 1
+        return compute(Cells(*((cell * counted).sum(-1) for cell in cells)))
 
     def mean(cells: Cells) -> Any:
         values = compute(cells)
@@ -53,8 +61,15 @@ def estimate(
         untested = Estimate.undefined("a class of the stated mix has no test cases")
         return {metric.id: untested for metric in metrics}
     cells = confusion.cells if shares is None else confusion.at(shares).cells
-    overall, draws, found = confusion.correctness(), None, {}
-    size = _class_size(confusion)
+    overall, found, rows = confusion.correctness(), {}, confusion.class_rows
+    strays = stray_classes(rows, cells.positives)
+
+    @cache
+    def drawn(*, strays_count: bool) -> tuple[Cells, float]:
+        """The allowances for small classes are for those that can sway the metric."""
+        counted = strays_count | ~strays
+        return confusion.draws(level, shares, counted=counted), _class_size(rows[counted])
+
     for metric in metrics:
         compute = metric.of_margins.compute
         value = float(compute(cells))
@@ -66,10 +81,10 @@ def estimate(
             low, high = compute(ends)
             found[metric.id] = Estimate.of(value, (low, min(high, 1)), accuracy.method)
         elif shares is None and metric.id == "majority_baseline":
-            tables = [confusion.against_rest(c) for c in range(confusion.classes)]
+            tables = [confusion.against_rest(c) for c in confusion.possible]
             found[metric.id] = counts.largest_share(tables, level)
         else:
-            draws = draws or confusion.draws(level, shares)
+            draws, size = drawn(strays_count=metric.by_class and bool(strays.any()))
             interval = _adjusted(value, compute(draws), size, level)
             if metric.id == "g_mean":
                 interval = interval[0], max(interval[1], _highest_g_mean(confusion, level))
@@ -85,7 +100,9 @@ def _follows_accuracy(metric: Metric, cells: Cells) -> bool:
     """Whether the metric is a rising function of the accuracy alone, and so shares its interval."""
     if metric.id in ("accuracy", "recall_weighted", "recall_micro"):
         return True
-    return metric.id == f"{metric.average_of}_micro" and not cells.fp[~present(cells)].any()
+    if metric.average_of is None or metric.id != f"{metric.average_of}_micro":
+        return False
+    return metric.average_of not in OF_NEGATIVES or not cells.fp[~present(cells)].any()
 
 
 def _evenly(accuracies: Array, classes: int) -> Cells:
@@ -94,9 +111,8 @@ def _evenly(accuracies: Array, classes: int) -> Cells:
     return Cells(tp=right, fn=1 - right, fp=1 - right, tn=classes - 2 + right)
 
 
-def _class_size(confusion: Confusion) -> float:
+def _class_size(rows: Array) -> float:
     """The size of a typical class, counting each by its share of an average's variance."""
-    rows = tally(confusion.actual, confusion.classes, confusion.rows)
     return float((1 / rows[rows > 0]).sum() / (1 / rows[rows > 0] ** 2).sum())
 
 

@@ -75,6 +75,17 @@ class Confusion:
     def cells(self) -> Cells:
         return Cells(*self._margins[1])
 
+    @cached_property
+    def class_rows(self) -> Array:
+        """The cases of each true class, as tested."""
+        return tally(self.actual, self.classes, self.rows)
+
+    @cached_property
+    def possible(self) -> Array:
+        """The classes that one more case could be of: those that occur, if there is a choice."""
+        occurring = np.flatnonzero(self.cells.positives)
+        return occurring if len(occurring) > 1 else np.arange(self.classes)
+
     def against_rest(self, target: int) -> TwoByTwo:
         rows, mass, squares = (margin[:, target] for margin in self._margins)
         return TwoByTwo(
@@ -103,10 +114,13 @@ class Confusion:
         scale = np.nan_to_num(ratio(shares, self.cells.positives), posinf=0)[self.actual]
         return replace(self, mass=self.mass * scale, squares=self.squares * scale * scale)
 
-    def draws(self, level: Level, shares: Array | None = None) -> Cells:
-        """Matrices that could have produced this one, as (draws, classes) margins."""
+    def draws(self, level: Level, shares: Array | None, *, counted: Array) -> Cells:
+        """Matrices that could have produced this one, as (draws, classes) margins.
+
+        The prior's extra case goes to one of the classes that the mask `counted` selects.
+        """
         random, k = level.generator(), self.classes
-        count = DRAWS // 2 if k <= 50 else DRAWS // 4
+        count = DRAWS // 2 if len(self.possible) <= 50 else DRAWS // 4
         errors = None
         if self.blocks is not None and shares is None:
             flat = block_draws(self.blocks[:, :3].reshape(len(self.blocks), -1), count, level)
@@ -114,7 +128,7 @@ class Confusion:
         else:
             tp, errors = self._cell_draws(count, random)
             fn = errors.misses()
-        each, extras = np.arange(count), self._extra_cases(count, random)
+        each, extras = np.arange(count), self._extra_cases(count, random, counted)
         for actual, guessed, size in extras:
             tp[each, actual] += size * (actual == guessed)
             fn[each, actual] += size * (actual != guessed)
@@ -129,7 +143,7 @@ class Confusion:
         return Cells(tp=tp, fn=fn, fp=fp, tn=_remainder(tp, fn, fp))
 
     def _extra_cases(
-        self, count: int, random: np.random.Generator
+        self, count: int, random: np.random.Generator, counted: Array
     ) -> list[tuple[Array, Array, Array]]:
         """The prior, as (actual, predicted, size) for each draw.
 
@@ -142,10 +156,12 @@ class Confusion:
         unit = np.nan_to_num(ratio(squares[:2].sum(axis=0), sizes))
         if self.blocks is not None:
             unit = np.minimum(unit, np.nanmin(ratio(squares, mass)) * 2)
-        need = np.nan_to_num(ratio(unit, sizes))
+        need = np.nan_to_num(ratio(unit, sizes)) * counted
         rare, alarmed = random.choice(k, (2, count), p=need / need.sum())
         common = random.choice(k, count, p=sizes / sizes.sum())
-        guessed = (rare + random.integers(1, k, count) * (random.random(count) < 0.5)) % k
+        options = self.possible
+        away = random.integers(1, len(options), count) * (random.random(count) < 0.5)
+        guessed = options[(np.searchsorted(options, rare) + away) % len(options)]
         uneven = random.random(count) < (1 - need[need > 0].min() / need.max()) / 2
         first, second = random.standard_exponential((2, count))
         return [
@@ -160,7 +176,7 @@ class Confusion:
             squares = squares * effect[(self.actual != self.predicted).astype(int), self.actual]
         wrong = np.flatnonzero(self.actual != self.predicted)
         wrong = wrong[np.argsort(-self.mass[wrong], kind="stable")]
-        exact, pooled = np.split(wrong, [max(EXACT_CELLS, 2 * k)])
+        exact, pooled = np.split(wrong, [max(EXACT_CELLS, 2 * len(self.possible))])
 
         def by(classes: Array, cells: Array) -> Array:
             mass, square = (tally(classes[cells], k, v[cells]) for v in (self.mass, squares))
