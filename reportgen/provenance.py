@@ -4,8 +4,7 @@ import datetime
 import hashlib
 import json
 import os
-from collections.abc import Sequence
-from dataclasses import astuple
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import metadata
 
@@ -15,7 +14,7 @@ from reportgen.spec.load import LoadedSpec
 from reportgen.version import VERSION
 
 # The libraries whose release can change a figure or a page.
-LIBRARIES = ("numpy", "scipy", "polars", "matplotlib", "weasyprint")
+LIBRARIES = ("numpy", "scipy", "polars", "matplotlib", "markdown", "weasyprint")
 ID_LENGTH = 10
 
 
@@ -37,12 +36,19 @@ def report_date(loaded: LoadedSpec) -> datetime.date:
         ) from None
 
 
+def report_id(
+    spec_hash: str, inputs: Sequence[Input], made_with: Mapping[str, str], date: str
+) -> str:
+    """The same in every release, since `verify` works it out again for reports of any."""
+    listed = [(i.path, i.sha256, i.bytes, i.rows) for i in inputs]
+    identity = json.dumps([spec_hash, listed, made_with, date])
+    return hashlib.sha256(identity.encode()).hexdigest()[:ID_LENGTH]
+
+
 def provenance(loaded: LoadedSpec, inputs: Sequence[Input], date: datetime.date) -> Provenance:
     spec_hash = hashlib.sha256(loaded.text.encode()).hexdigest()
-    identity = json.dumps([spec_hash, [astuple(i) for i in inputs], versions(), date.isoformat()])
-    report_id = hashlib.sha256(identity.encode()).hexdigest()[:ID_LENGTH]
     return Provenance(
-        report_id=report_id,
+        report_id=report_id(spec_hash, inputs, versions(), date.isoformat()),
         inputs=tuple(inputs),
         spec=loaded.text,
         spec_sha256=spec_hash,

@@ -1,8 +1,10 @@
 """Open a results.json, or the PDF that carries one."""
 
+import contextlib
 import io
 import json
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,7 +24,7 @@ class StoredFile:
     def parsed(self) -> dict[str, Any]:
         """The content of results.json, once it is known to be of a format that we can read."""
         try:
-            plain: dict[str, Any] = json.loads(self.results_json)
+            plain: dict[str, Any] = json.loads(self.results_json, object_pairs_hook=_each_key_once)
             newer = plain["schema_version"] > SCHEMA_VERSION
         except json.JSONDecodeError as error:
             raise not_a_report(self.path, f", line {error.lineno}") from None
@@ -55,18 +57,33 @@ def open_stored(path: Path) -> StoredFile:
     if not content.startswith(b"%PDF"):
         return StoredFile(path=path, results_json=content)
     try:
-        attached = pdf_reader(content).attachments
-        results, spec = attached[RESULTS_NAME][0], attached[SPEC_NAME][0]
+        with pdf_reader(content) as reader:
+            attached = reader.attachments
+            results, spec = attached[RESULTS_NAME][0], attached[SPEC_NAME][0]
     except Exception:  # a damaged PDF can make pypdf raise nearly anything
         raise not_a_report(path) from None
     return StoredFile(path=path, results_json=results, pdf=content, attached_spec=spec)
 
 
-def pdf_reader(content: bytes) -> Any:
+@contextlib.contextmanager
+def pdf_reader(content: bytes) -> Iterator[Any]:
+    """While it is open, pypdf's remarks on a damaged file go only to logs that the host set up."""
     import pypdf
 
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-    return pypdf.PdfReader(io.BytesIO(content))
+    logger, handler = logging.getLogger("pypdf"), logging.NullHandler()
+    logger.addHandler(handler)
+    try:
+        yield pypdf.PdfReader(io.BytesIO(content))
+    finally:
+        logger.removeHandler(handler)
+
+
+def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of a key given twice, a person reads the first and a program the last."""
+    entries = dict(pairs)
+    if len(entries) < len(pairs):
+        raise ValueError("a key is given twice")
+    return entries
 
 
 def not_a_report(path: Path, line: str = "") -> DataError:
