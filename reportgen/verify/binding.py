@@ -1,0 +1,48 @@
+"""What a report of any release must share with today's results: counts, metrics and gates.
+
+Wording, limits, intervals and the ways of searching the data may change between releases.
+"""
+
+import re
+
+from reportgen.verify.differences import Discrepancy
+
+# Every release has computed these. A report without a later metric may just be older.
+FIRST_METRICS = (
+    "accuracy|balanced_accuracy|fpr|fnr|fdr|false_omission_rate|g_mean|mcc|kappa|informedness"
+    "|markedness|lr_positive|lr_negative|diagnostic_odds_ratio|lift|prevalence|selection_rate"
+    "|majority_baseline|gini|ks|log_loss|brier|brier_skill|ece|calibration_slope"
+    "|calibration_intercept|observed_expected|roc_auc_ovo|top_2_accuracy"
+    "|(precision|recall|specificity|npv|f1|f2|f0_5|jaccard|roc_auc|average_precision)"
+    "(_macro|_weighted|_micro)?"
+)
+METRIC_SETS = r"(metrics|baseline|at_deployment|per_class\..*|slices\[\]\.metrics)"
+# Paths that must be on both sides, and equal.
+REQUIRED = (
+    r"title|classes\[\]|positive|confidence",
+    r"models(\[\]\.(name|rows|excluded_rows|threshold|confusion\[\]\[\]))?",
+    r"models\[\]\.slices\[\]\.(by\..*|rows)",
+    r"models\[\]\.(class_counts\..*|slices\[\]\.counts)\.(tp|fn|fp|tn)",
+    rf"models\[\]\.{METRIC_SETS}\.({FIRST_METRICS})\.value",
+    r"gates\[\]\.(metric|severity|min|max|model|slice\..*|use|at|passed)",
+    r"waivers\[\]\.(check|model|reason)",
+    r"provenance\.(inputs\[\]\.(path|sha256|bytes|rows)|spec|spec_sha256|seed|date)",
+)
+# Paths that must be equal where both sides have them.
+WHERE_STORED = (
+    r"(deployment|presentation)\..*",
+    rf"models\[\]\.{METRIC_SETS}\.\w+\.value",
+    r"models\[\]\.(weighted_confusion\[\]\[\]|exclusions\..*|slices\[\]\.impact_ratio\.value)",
+    r"models\[\]\.population\.(as_sampled|reweighted)\.\w+\.value",
+    r"models\[\]\.drift\.periods\[\]\.(rows|metrics\.\w+\.value)",
+    r"models\[\]\.sensitivity\[\]\.projections\[\]\.metrics\.\w+\.value",
+    r"models\[\]\.(leakage\.(duplicates|overlap)\[\]\.rows|unlabelled\.(un)?flagged)",
+    r"pairings\[\]\.(shared|only_a|only_b|disagreements)",
+    r"comparisons\[\]\.difference\.value",
+)
+
+
+def binds_every_release(found: Discrepancy) -> bool:
+    patterns = (*REQUIRED, *WHERE_STORED) if found.on_both_sides else REQUIRED
+    shape = re.sub(r"\[\d+\]", "[]", found.path)
+    return any(re.fullmatch(pattern, shape, re.DOTALL) for pattern in patterns)

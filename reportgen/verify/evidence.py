@@ -1,0 +1,96 @@
+"""Signs of tampering that no version of reportgen or of a library explains."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from reportgen import errors
+from reportgen.verify import ink
+from reportgen.verify.edition import PAGE_NUMBER, Edition
+from reportgen.verify.viewer import Glyph, Shape
+from reportgen.verify.words import Alignment, Word, spelt
+
+SAME_EXTENT = 2  # thousandths of the type size
+SAME_PLACE = 0.1  # points
+
+
+def has_footers(edition: Edition) -> bool:
+    """CSS or templates can take them away."""
+    return any(PAGE_NUMBER.search(edition.margin(page)) for page in edition.viewer.numbers)
+
+
+def out_of_sequence(shown: Edition, report_id: str) -> str:
+    """A sentence on the first page whose footer is not what its place calls for, if any."""
+    count = len(shown.viewer.numbers)
+    for page in shown.viewer.numbers:
+        footers = PAGE_NUMBER.findall(shown.margin(page))
+        if not footers or footers[-1][0] != report_id:
+            return f"Page {page} does not have the footer of this report, {report_id}."
+        if (said := footers[-1][1:]) != (str(page), str(count)):
+            return (
+                f"Pages were added, removed or moved: page {page} of the PDF's {count} calls "
+                f"itself page {said[0]} of {said[1]}."
+            )
+    return ""
+
+
+def hidden_text(shown: Edition, pages: Sequence[int], *, rebuilt: Edition | None) -> Iterator[str]:
+    """Letters that cannot be seen, beyond any that cannot be seen in the rebuilt PDF either."""
+    unseen = {page: list(ink.hidden(shown.viewer, page)) for page in pages}
+    allowed: Counter[str] = Counter()
+    if rebuilt and any(unseen.values()):
+        for page in rebuilt.viewer.numbers:
+            allowed.update(glyph.text for glyph in ink.hidden(rebuilt.viewer, page))
+    for page, glyphs in unseen.items():
+        here = Counter(glyph.text for glyph in glyphs)
+        if here - allowed:
+            yield f"Text on page {page} is hidden or painted over: {errors.shown(spelt(glyphs))}."
+        allowed -= here
+
+
+def false_letters(aligned: Alignment, rebuilt: Edition) -> Iterator[str]:
+    """The first word that a program reads as it should be, but that is drawn as something else."""
+    shapes = defaultdict(set)
+    for word in (*rebuilt.prose, *rebuilt.labels):
+        for glyph in _single_letters(word):
+            shapes[glyph.text].add(glyph.shape)
+    for word, due in aligned.pairs:
+        if not all(glyph.is_in_own_font for glyph in due.glyphs):
+            continue  # a font of the system differs from one machine to the next
+        for glyph in _single_letters(word):
+            if not any(_are_alike(glyph.shape, shape) for shape in shapes[glyph.text]):
+                yield (
+                    f"On page {word.page}, {errors.shown(word.text)} is not drawn in reportgen's "
+                    "letters, so a reader may see something else."
+                )
+                return
+
+
+def _single_letters(word: Word) -> list[Glyph]:
+    """Less any "f" and the letter after it, which the layout engine may or may not join."""
+    pairs = zip(word.glyphs, f" {word.text}", strict=False)
+    return [glyph for glyph, before in pairs if "f" not in (glyph.text, before)]
+
+
+def _are_alike(a: Shape, b: Shape) -> bool:
+    gaps = (abs(edge - other) for edge, other in zip(a.extent, b.extent, strict=True))
+    return a.outline == b.outline and max(gaps) <= SAME_EXTENT
+
+
+def painted(shown: Edition, rebuilt: Edition, pages: Sequence[int]) -> Iterator[str]:
+    """Where every letter stands in its place, the layout is the same, and so must the rest be."""
+    for page in pages:
+        if _is_laid_out_alike(shown, rebuilt, page) and not ink.have_the_same_marks(
+            shown.viewer.without_text(page), rebuilt.viewer.without_text(page)
+        ):
+            yield f"The drawing of page {page} differs: something was added or removed."
+
+
+def _is_laid_out_alike(shown: Edition, rebuilt: Edition, page: int) -> bool:
+    if page not in rebuilt.viewer.numbers:
+        return False
+    here, there = shown.viewer.glyphs(page), rebuilt.viewer.glyphs(page)
+    return len(here) == len(there) and all(
+        abs(edge - due) <= SAME_PLACE
+        for a, b in zip(here, there, strict=True)
+        for edge, due in zip(a.box, b.box, strict=True)
+    )

@@ -1,0 +1,103 @@
+"""Figures and words on the pages that are not those that the results give.
+
+Where leniency depends on the part of the report, as in the notes, the rebuilt PDF says which part
+it is.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby, takewhile
+
+from reportgen import errors
+from reportgen.verify.edition import PAGE_NUMBER, Edition
+from reportgen.verify.words import Alignment, Swap, Word, passage, squashed
+
+FIGURE = re.compile(r"\d[\d,]*(\.\d+)?")
+HALF = 0.501  # of the last digit, with room for binary fractions
+
+
+def changed_figures(aligned: Alignment, rebuilt: Edition) -> Iterator[str]:
+    """Any release prints the same figure in the same sentence, though it may round otherwise."""
+    for swap in aligned.swaps:
+        if _is_of_figures(swap) and not rebuilt.is_set_freely(swap.due[0]):
+            yield _told(swap)
+
+
+def _is_of_figures(swap: Swap) -> bool:
+    if len(swap.shown) != len(swap.due):
+        return False
+    pairs = zip(swap.shown, swap.due, strict=True)
+    unlike = [(a.text, b.text) for a, b in pairs if a.text != b.text]
+    are_numbers = all(FIGURE.fullmatch(text) for pair in unlike for text in pair)
+    return are_numbers and not all(_rounds_to(a, b) or _rounds_to(b, a) for a, b in unlike)
+
+
+def _rounds_to(fine: str, rough: str) -> bool:
+    places, fine_places = (len(text.partition(".")[2]) for text in (rough, fine))
+    gap = abs(float(fine.replace(",", "")) - float(rough.replace(",", "")))
+    return gap == 0 or (fine_places > places and gap <= HALF * 10**-places)
+
+
+def changed_prose(aligned: Alignment, shown: Edition, rebuilt: Edition) -> Iterator[str]:
+    """For pages of this release, whose words no library changes."""
+    if swaps := [swap for swap in aligned.swaps if not rebuilt.is_set_freely(swap.due[0])]:
+        yield from map(_told, swaps)
+        return
+    free = {word.text for word in rebuilt.prose if rebuilt.is_set_freely(word)}
+    surplus = [
+        word
+        for word in aligned.surplus
+        if not (shown.is_set_freely(word) and (word.text in free or not word.text.isalpha()))
+    ]
+    lacking = [word for word in aligned.lacking if not rebuilt.is_set_freely(word)]
+    for page, text in _by_page(_beyond_table_heads(surplus, shown)):
+        yield f"Page {page} has words that the results do not give: {text}."
+    for page, text in _by_page(_beyond_table_heads(lacking, rebuilt)):
+        yield f"Words that belong on or near page {page} are missing: {text}."
+
+
+def changed_labels(aligned: Alignment, rebuilt: Edition) -> Iterator[str]:
+    """Another matplotlib may choose other ticks, but it has no words of its own."""
+    known = {word.text for word in rebuilt.labels}
+    foreign = [w for w in aligned.surplus if w.text.isalpha() and w.text not in known]
+    for page, text in _by_page(foreign):
+        yield f"Page {page} has words that the results do not give: {text}."
+
+
+def changed_margins(shown: Edition, rebuilt: Edition) -> Iterator[str]:
+    def running(edition: Edition, page: int) -> str:
+        return squashed(PAGE_NUMBER.sub("", edition.margin(page)))
+
+    due = {running(rebuilt, page) for page in rebuilt.viewer.numbers}
+    for page in shown.viewer.numbers:
+        if running(shown, page) not in due:
+            yield f"The header or footer of page {page} differs."
+
+
+def _beyond_table_heads(words: Iterable[Word], edition: Edition) -> Iterator[Word]:
+    """A table that runs over a page repeats its head there: bold words that stood earlier too."""
+    earlier: set[str] = set()
+    heads: Counter[str] = Counter()
+    for _, on_page in groupby(edition.prose, key=lambda word: word.page):
+        from_the_top = sorted(on_page, key=lambda word: -word.glyphs[0].baseline)
+        opening = takewhile(lambda word: "Bold" in word.glyphs[0].face, from_the_top)
+        heads.update(word.text for word in opening if word.text in earlier)
+        earlier.update(word.text for word in from_the_top)
+    for word in words:
+        heads[word.text] -= 1
+        if heads[word.text] < 0:
+            yield word
+
+
+def _by_page(words: Iterable[Word]) -> Iterator[tuple[int, str]]:
+    for page, on_page in groupby(words, key=lambda word: word.page):
+        yield page, errors.shown(passage(on_page))
+
+
+def _told(swap: Swap) -> str:
+    said, due = (
+        errors.shown(passage([*swap.before, *words, *swap.after]))
+        for words in (swap.shown, swap.due)
+    )
+    return f"The text of page {swap.shown[0].page} differs: it has {said} in place of {due}."
