@@ -9,7 +9,6 @@ from reportgen.verify.viewer import Glyph, Viewer
 from reportgen.verify.words import Word, lines_of, spelt, squashed, words_of
 
 MARGIN = 45  # points at the top and the foot of a page, where only running lines stand
-SET_FREELY = ("contents", "notes")  # by the page breaks, and by Markdown
 PAGE_NUMBER = re.compile(r"Report (\w+) · page (\d+) of (\d+)")
 
 
@@ -57,9 +56,12 @@ class Edition:
     def has_chart(self, page: int) -> bool:
         return any(word.page == page for word in self.labels)
 
-    def is_set_freely(self, word: Word) -> bool:
-        """Whether more than the results decide the word, as with a page's number."""
-        return self._section(word) in SET_FREELY or word in self._section_numbers
+    def is_in_notes(self, word: Word) -> bool:
+        return self._section(word) == "notes"
+
+    def is_a_pointer(self, word: Word) -> bool:
+        """Whether it is in the contents or numbers a section, and so moves with the layout."""
+        return self._section(word) == "contents" or word in self._section_numbers
 
     @cached_property
     def _section_numbers(self) -> list[Word]:

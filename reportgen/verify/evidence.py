@@ -54,8 +54,9 @@ def false_letters(aligned: Alignment, rebuilt: Edition) -> Iterator[str]:
         for glyph in _single_letters(word):
             shapes[glyph.text].add(glyph.shape)
     for word, due in aligned.pairs:
-        if not all(glyph.is_in_own_font for glyph in due.glyphs):
-            continue  # a font of the system differs from one machine to the next
+        # The system's fonts differ between machines, and Markdown's emphasis between releases.
+        if rebuilt.is_in_notes(due) or not all(glyph.is_in_own_font for glyph in due.glyphs):
+            continue
         for glyph in _single_letters(word):
             if not any(_are_alike(glyph.shape, shape) for shape in shapes[glyph.text]):
                 yield (

@@ -22,6 +22,7 @@ class Leeway:
     release: bool  # another reportgen drew them
     templates: bool  # that were not run
     libraries: bool
+    markdown: bool
     fonts: bool  # the spec chooses one, which this machine or the other may lack
     system_fonts: bool
 
@@ -51,14 +52,12 @@ def leeway_for(
     if is_copy and (copier := COPIED_BY.search(shown.text(min(2, len(shown.viewer.numbers))))):
         release = copier[1] != VERSION
     other_engine = bool(MAKER.fullmatch(maker)) and maker != rebuilt.structure.creator
-    # A copy that this release drew of an old report can have been drawn with any libraries.
-    other_libraries = (is_copy and is_of_another_release(claimed)) or any(
-        claimed.versions.get(name) != versions()[name] for name in DRAWING_LIBRARIES
-    )
+    other = {name for name in DRAWING_LIBRARIES if claimed.versions.get(name) != versions()[name]}
     return Leeway(
         release=release,
         templates=bool(theme.templates) and not (files.templates or is_copy),
-        libraries=other_engine or other_libraries,
+        libraries=other_engine or bool(other),
+        markdown="markdown" in other,
         fonts=bool(theme.font) or "font" in (theme.css or ""),
         system_fonts=any(
             not glyph.is_in_own_font

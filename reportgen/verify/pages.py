@@ -155,7 +155,7 @@ def _faults(
         if not leeway.fonts:
             yield from evidence.false_letters(aligned, rebuilt)
     if leeway.fixes_the_wording and not page_one.has_another_density(report, shown, rebuilt):
-        yield from wording.changed_prose(prose, shown, rebuilt)
+        yield from wording.changed_prose(prose, shown, rebuilt, notes_may_differ=leeway.markdown)
         yield from wording.changed_labels(labels, rebuilt)
         yield from wording.changed_margins(shown, rebuilt)
     if not (hidden or leeway.templates):

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
 from typing import Any
 
 from reportgen.errors import shown
@@ -125,8 +124,9 @@ def _one(found: Discrepancy, fresh: Results) -> str:
 
 def _from_where_they_part(a: str, b: str) -> tuple[str, str]:
     """Two texts in quotes, less a long opening that they share."""
-    shared = len(commonprefix([a, b]))
-    if shared <= 2 * LEAD_IN:
+    unlike = (i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y)
+    shared = next(unlike, min(len(a), len(b)))
+    if shared <= LEAD_IN:
         return shown(a), shown(b)
     start = a.rfind(" ", 0, shared - LEAD_IN) + 1 or shared - LEAD_IN
     return shown(f"…{a[start:]}"), shown(f"…{b[start:]}")

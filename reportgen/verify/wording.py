@@ -20,7 +20,7 @@ HALF = 0.501  # of the last digit, with room for binary fractions
 def changed_figures(aligned: Alignment, rebuilt: Edition) -> Iterator[str]:
     """Any release prints the same figure in the same sentence, though it may round otherwise."""
     for swap in aligned.swaps:
-        if _is_of_figures(swap) and not rebuilt.is_set_freely(swap.due[0]):
+        if _is_of_figures(swap) and not rebuilt.is_a_pointer(swap.due[0]):
             yield _told(swap)
 
 
@@ -39,18 +39,25 @@ def _rounds_to(fine: str, rough: str) -> bool:
     return gap == 0 or (fine_places > places and gap <= HALF * 10**-places)
 
 
-def changed_prose(aligned: Alignment, shown: Edition, rebuilt: Edition) -> Iterator[str]:
-    """For pages of this release, whose words no library changes."""
-    if swaps := [swap for swap in aligned.swaps if not rebuilt.is_set_freely(swap.due[0])]:
+def changed_prose(
+    aligned: Alignment, shown: Edition, rebuilt: Edition, *, notes_may_differ: bool
+) -> Iterator[str]:
+    """For pages of this release, whose words no library changes but Markdown."""
+
+    def is_free(word: Word, edition: Edition) -> bool:
+        return edition.is_a_pointer(word) or (notes_may_differ and edition.is_in_notes(word))
+
+    if swaps := [swap for swap in aligned.swaps if not is_free(swap.due[0], rebuilt)]:
         yield from map(_told, swaps)
         return
-    free = {word.text for word in rebuilt.prose if rebuilt.is_set_freely(word)}
+    # The report says where its own sections start, so it is not taken at its word alone.
+    known = "".join(word.text for word in rebuilt.prose if is_free(word, rebuilt))
     surplus = [
         word
         for word in aligned.surplus
-        if not (shown.is_set_freely(word) and (word.text in free or not word.text.isalpha()))
+        if not (is_free(word, shown) and (word.text in known or not word.text.isalpha()))
     ]
-    lacking = [word for word in aligned.lacking if not rebuilt.is_set_freely(word)]
+    lacking = [word for word in aligned.lacking if not is_free(word, rebuilt)]
     for page, text in _by_page(_beyond_table_heads(surplus, shown)):
         yield f"Page {page} has words that the results do not give: {text}."
     for page, text in _by_page(_beyond_table_heads(lacking, rebuilt)):
