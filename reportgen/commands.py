@@ -43,6 +43,19 @@ def _option(text: str, metavar: str) -> Any:
     return typer.Option(help=f"Without a spec: {text}", metavar=metavar, show_default=False)
 
 
+TruthFlag = Annotated[str | None, _option("the column of true labels.", "COLUMN")]
+PredictionFlag = Annotated[str | None, _option("the column of predicted labels.", "COLUMN")]
+ScoreFlag = Annotated[str | None, _option("the column of the positive class's score.", "COLUMN")]
+ConfidenceFlag = Annotated[
+    str | None, _option("the column of the confidence in the predicted class.", "COLUMN")
+]
+PositiveFlag = Annotated[str | None, _option("the class to detect.", "CLASS")]
+
+
+def _given(**columns: str | None) -> dict[str, str]:
+    return {role: name for role, name in columns.items() if name}
+
+
 def _print_version(asked: bool) -> None:  # noqa: FBT001 (typer calls it)
     if asked:
         print(f"reportgen {VERSION}")
@@ -75,15 +88,11 @@ def build(
         Path | None, typer.Option(metavar="DIR", help="Where to write. Default: out/<spec name>/.")
     ] = None,
     formats: Formats = "html,pdf,json",
-    truth: Annotated[str | None, _option("the column of true labels.", "COLUMN")] = None,
-    prediction: Annotated[str | None, _option("the column of predicted labels.", "COLUMN")] = None,
-    score: Annotated[
-        str | None, _option("the column of the positive class's score.", "COLUMN")
-    ] = None,
-    confidence: Annotated[
-        str | None, _option("the column of the confidence in the predicted class.", "COLUMN")
-    ] = None,
-    positive: Annotated[str | None, _option("the class to detect.", "CLASS")] = None,
+    truth: TruthFlag = None,
+    prediction: PredictionFlag = None,
+    score: ScoreFlag = None,
+    confidence: ConfidenceFlag = None,
+    positive: PositiveFlag = None,
     prevalence: Annotated[
         str | None, _option("its share in deployment, as in 1%.", "SHARE")
     ] = None,
@@ -98,12 +107,7 @@ def build(
         from reportgen.report import parse_formats
 
         chosen, top = parse_formats(formats), direct(out or Path("out"))
-        columns = {
-            "truth": truth,
-            "prediction": prediction,
-            "score": score,
-            "confidence": confidence,
-        }
+        columns = _given(truth=truth, prediction=prediction, score=score, confidence=confidence)
         specs = _specs(
             list(_with_specs_found(inputs)),
             columns=columns,
@@ -186,7 +190,7 @@ def _is_spec(path: Path) -> bool:
 def _specs(
     inputs: Sequence[Path],
     *,
-    columns: dict[str, str | None],
+    columns: dict[str, str],
     positive: str | None = None,
     prevalence: str | None = None,
 ) -> dict[str, Any]:
@@ -197,14 +201,14 @@ def _specs(
     if kinds == {False}:
         spec = {
             "models": [{"file": path.as_posix()} for path in inputs],
-            "columns": {role: name for role, name in columns.items() if name},
+            "columns": columns,
             "positive": positive,
             "deployment": prevalence and {"prevalence": prevalence},
         }
         return {data_folder_name(inputs[0]): {key: value for key, value in spec.items() if value}}
     if len(kinds) > 1:
         raise SpecError("give either specs or prediction files, not both.")
-    if positive or prevalence or any(columns.values()):
+    if positive or prevalence or columns:
         raise SpecError(
             "--truth, --prediction, --score, --confidence, --positive and --prevalence are for "
             "builds without a spec. Write them in the spec."
@@ -219,13 +223,19 @@ def init(
     out: Annotated[
         Path, typer.Option(metavar="SPEC", help="The spec to write; it is never overwritten.")
     ] = Path("report.yaml"),
+    truth: TruthFlag = None,
+    prediction: PredictionFlag = None,
+    score: ScoreFlag = None,
+    confidence: ConfidenceFlag = None,
+    positive: PositiveFlag = None,
     quiet: Quiet = False,
 ) -> None:
     """Write a commented, working spec from the files' columns."""
     with working(quiet=quiet):
         from reportgen.starter import write_starter
 
-        notices = write_starter(files, out, columns={}, positive=None)
+        columns = _given(truth=truth, prediction=prediction, score=score, confidence=confidence)
+        notices = write_starter(files, out, columns=columns, positive=positive)
     if not quiet:
         show([*notices, f"Wrote {out}. Check its guesses, then run: reportgen build {out}"])
 

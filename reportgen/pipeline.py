@@ -116,7 +116,7 @@ def validate(loaded: LoadedSpec, progress: Progress = silent) -> list[str]:
     assets, data = load_assets(loaded), read_data(loaded, progress)
     gate_scope.refuse_hopeless(loaded, data.classes)
     notes = [f"{note.source}: {note.text}" for note in data.notes]
-    return [*notes, *loaded.notices, *assets.notices, *data.notices]
+    return list(dict.fromkeys([*notes, *loaded.notices, *assets.notices, *data.notices]))
 
 
 def load_spec(spec: SpecSource) -> LoadedSpec:

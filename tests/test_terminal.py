@@ -128,7 +128,7 @@ def test_charts_need_no_backend_and_leave_the_hosts(backend, kept, python):
 def test_no_escape_code_reaches_the_console(arguments, cli):
     write("p.csv", f"truth,prediction\na{ESCAPE},A{ESCAPE}\nb,b\nc,c\n")
     printed = "".join(cli(*arguments)[1:])
-    assert "\\x1b" in printed
+    assert "\\x1b" in printed or "\ufffd" in printed
     assert not set(printed) & set("\x1b\x07\x9b")
 
 

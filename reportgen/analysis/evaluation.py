@@ -273,22 +273,26 @@ class MulticlassEvaluation(Evaluation):
     def ranking_of(self, target: int) -> Ranking | None:
         return self.class_scores.against_rest(target) if self.class_scores else None
 
-    @property
+    @cached_property
     def probabilities(self) -> Probabilities | None:
-        if self.sample.score_type == "rank" or self.class_scores is None:
+        sample = self.sample
+        if sample.confidence is not None:
+            right = sample.predicted == sample.truth
+            return Probabilities(scores=Scores.of(right, sample.confidence, sample.design))
+        if sample.score_type == "rank" or self.class_scores is None:
             return None
         return self.class_scores.top_label
 
     def metrics(self, only: Collection[str] | None = None) -> Metrics:
         of_labels = computed_from(OfMargins, self.task, only)
         found = margins.estimate(of_labels, self.confusion, self.level)
-        if self.class_scores is None:
-            return found
-        for metric in computed_from(OfClassScores, self.task, only):
-            form = metric.multiclass
-            assert isinstance(form, OfClassScores)
-            if not form.needs_probabilities or self.probabilities:
-                found[metric.id] = form.estimate(self.class_scores, self.level)
+        for metric in (m for m in METRICS.values() if only is None or m.id in only):
+            match metric.multiclass:
+                case OfClassScores() as form if self.class_scores:
+                    if not form.needs_probabilities or self.probabilities:
+                        found[metric.id] = form.estimate(self.class_scores, self.level)
+                case OfProbabilities(estimate=estimate) if self.probabilities:
+                    found[metric.id] = estimate(self.probabilities, self.level)
         return found
 
     def at_mix(self, shares: Array) -> Metrics:

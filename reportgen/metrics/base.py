@@ -66,7 +66,7 @@ class OfRanking:
 
 @dataclass(frozen=True, kw_only=True)
 class OfProbabilities:
-    """From the probabilities given to one of two classes."""
+    """From the probabilities given to one of two classes, or to the likeliest of several."""
 
     estimate: Callable[[Probabilities, Level], Estimate]
 

@@ -203,9 +203,7 @@ DECLARED = (
         source="the bins of scikit-learn's calibration_curve",
         percent=False,
         binary=OfProbabilities(estimate=_ece),
-        multiclass=OfClassScores(
-            estimate=lambda scores, level: _ece(scores.top_label, level), needs_probabilities=True
-        ),
+        multiclass=OfProbabilities(estimate=_ece),
     ),
     Metric(
         id="calibration_slope",

@@ -4,15 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-import numpy as np
-
 from reportgen.errors import DataError, shown
 from reportgen.read.header import column_names, require_few_enough_columns
-from reportgen.read.part import Batch, Batches, Part, head_rows, text_frame
-from reportgen.read.text import TextFile, TextPass, lines_of, require_mostly_rows
+from reportgen.read.part import Batches, Part, head_rows, in_batches, text_frame
+from reportgen.read.text import TextFile, TextPass, filled_lines
 from reportgen.wording import plural
 
-BATCH_ROWS = 100_000
 QUOTED = r"'(?:[^'\\]|\\.)*'" + r'|"(?:[^"\\]|\\.)*"'
 ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(\S+)", re.IGNORECASE)
 # Commas and spaces both separate. A comment is the last token of its line.
@@ -33,9 +30,7 @@ def open_arff(file: TextFile) -> Part:
     def batches(wanted: Sequence[str]) -> Batches:
         text, positions = TextPass(file), [names.index(name) for name in wanted]
         picked = ((line, [_value(row[p]) for p in positions]) for line, row in rows(text))
-        while found := list(islice(picked, BATCH_ROWS)):
-            lines, cells = zip(*found, strict=True)
-            yield Batch(text_frame(cells, wanted), np.array(lines))
+        yield from in_batches(picked, wanted)
         yield text.ending()
 
     first = islice(rows(TextPass(file)), head_rows(len(names)))
@@ -52,15 +47,7 @@ def open_arff(file: TextFile) -> Part:
 
 
 def _statements(text: TextPass) -> Iterator[tuple[int, str]]:
-    """The lines that are neither blank nor comments, with their numbers."""
-    kept = 0
-    for first, block in text.blocks():
-        for line, written in enumerate(lines_of(block), first):
-            if (statement := written.strip()) and not statement.startswith("%"):
-                kept += 1
-                yield line, statement
-            else:
-                require_mostly_rows(text.file.label, line=line, passed_over=line - kept)
+    return filled_lines(text, comment="%")
 
 
 def _attributes(statements: Iterator[tuple[int, str]], label: str) -> list[str]:

@@ -18,12 +18,13 @@ from reportgen.read.header import (
 from reportgen.read.part import HEAD_ROWS, empty_file
 from reportgen.read.quoting import BrokenQuote, TextRow, records
 from reportgen.spec.model import Reading
-from reportgen.wording import quoted
+from reportgen.wording import joined, quoted
 
 # On a tie the earlier wins: commas and spaces also occur inside values.
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 ONE_COLUMN = "\x1f"
 SNIFFED_ROWS = 200
+ML_NET_SCHEMA = "#@ "
 EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 DECIMAL_COMMA = re.compile(r"-?\d+,\d+([eE][-+]?\d+)?\s*%?")
 
@@ -131,6 +132,8 @@ def sniff(lines: list[str], reading: Reading, known: set[str], label: str) -> Di
         skipped += 1
         if separator is None and hint[1].isascii() and hint[1] != '"':
             separator = hint[1]
+    while skipped < len(lines) and lines[skipped].startswith(ML_NET_SCHEMA):
+        skipped += 1
     lines = lines[skipped:]
     separator = separator or _separator(lines, reading, known, label)
     found = _sample(lines, separator, first_line=skipped + 1, most=HEAD_ROWS)
@@ -157,6 +160,9 @@ def sniff(lines: list[str], reading: Reading, known: set[str], label: str) -> Di
     if _has_row_names(names, body):
         names = ["", *names]
         remarks += ("The header is one short, so the first column holds row names.",)
+    if twins := _unused_twins(names, known):
+        names = ["" if name.strip() in twins else name for name in names]
+        remarks += (f"Columns that share a name go by position: {joined(map(quoted, twins), 3)}.",)
     return Dialect(
         separator=separator,
         names=column_names(names, start.place),
@@ -174,6 +180,12 @@ def _header_cells(header: list[str], body: list[list[str]], separator: str) -> l
     while body and len(cells) > _usual_width(body)[0] and not cells[-1].strip():
         cells = cells[:-1]
     return cells
+
+
+def _unused_twins(names: list[str], known: set[str]) -> list[str]:
+    """ML.NET repeats the features' names, and so does a join in SQL."""
+    times = Counter(filter(None, map(str.strip, names)))
+    return [name for name in times if times[name] > 1 and folded(name) not in known]
 
 
 def _has_row_names(names: list[str], body: list[list[str]]) -> bool:

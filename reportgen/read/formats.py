@@ -12,6 +12,7 @@ from reportgen.read.arff import open_arff
 from reportgen.read.delimited import open_delimited
 from reportgen.read.foreign import refuse_foreign
 from reportgen.read.json_tables import open_json
+from reportgen.read.learners import open_learners_lines
 from reportgen.read.numpy_files import open_npy, open_npz
 from reportgen.read.origin import InputFile
 from reportgen.read.packing import ZIP_FAILURES
@@ -21,7 +22,7 @@ from reportgen.spec.model import Reading
 
 PARQUET, ARROW_FILE, ARROW_STREAM, NUMPY = b"PAR1", b"ARROW1\0\0", b"\xff" * 4, b"\x93NUMPY"
 ZIP, OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-JSON_OBJECTS = re.compile(rb'\W{0,3}?\s*(\[\s*)?\{\s*"')
+JSON_OBJECTS = re.compile(rb'\W{0,3}?\s*(\[\s*){0,2}\{\s*"')
 # One list and no more. Several lines that each hold a list are a column of scores.
 JSON_LIST = re.compile(rb"\W{0,3}?\s*\[([^\n]*+\s*\Z|\s*\n)")
 ARFF = re.compile(rb"[\x80-\xff]{0,3}(\s|%[^\r\n]*[\r\n])*@relation\s", re.IGNORECASE)
@@ -77,4 +78,4 @@ def _open_text(file: InputFile, suffix: str, reading: Reading, known: set[str]) 
     unnamed_list = file.piped is not None and JSON_LIST.match(start)
     if suffix in (".json", ".jsonl", ".ndjson") or JSON_OBJECTS.match(start) or unnamed_list:
         return open_json(text, known, lines=suffix in (".jsonl", ".ndjson"))
-    return open_delimited(text, reading, known)
+    return open_learners_lines(text, start, reading) or open_delimited(text, reading, known)

@@ -135,10 +135,22 @@ def _is_header(rows: Sequence[Sequence[str]], known: set[str], place: str) -> bo
     if len(first) == 1 and alike == [True]:
         return False
     numeric = all(NUMBER.fullmatch(row[0].strip()) or row[0].lower() in BOOLEANS for row in below)
-    if (len(first) > 1 or numeric) and not all(alike):
+    if (len(first) > 1 or numeric) and not (all(alike) or _is_a_case_with_an_id(first, below)):
         return True
     raise UnclearHeader(
         f"{place}: cannot tell whether {shown(', '.join(first))} is a header or the first case. "
         "Write `header: false` and give the columns by position, as in "
         "`columns: {truth: 1, prediction: 2}`; or write `header: true`."
     )
+
+
+def _is_a_case_with_an_id(first: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """An id differs from all below it, as a name does. So the row's other cells must tell."""
+    others_fit = []
+    for position, cell in enumerate(first):
+        column = [row[position].strip() for row in below if position < len(row)]
+        is_unique_text = len(set(column)) == len(column) and not any(map(NUMBER.fullmatch, column))
+        if cell and not is_unique_text:
+            names_a_class = cell.isdecimal() and not any(map(str.isdecimal, column))
+            others_fit.append(_like_data(cell, position, below) and not names_a_class)
+    return bool(others_fit) and all(others_fit)

@@ -46,8 +46,13 @@ def _parse(text: str, label: str, line: int) -> Any:
 
 def _text(value: Any) -> str | None:
     if isinstance(value, list):
-        return f"[{', '.join(str(_text(item)) for item in value)}]"
+        return f"[{', '.join(map(_list_item, value))}]"
     return None if value is None else str(value).encode(errors="replace").decode()
+
+
+def _list_item(item: Any) -> str:
+    needs_quotes = isinstance(item, str) and not set(item).isdisjoint(",[]()'\"")
+    return json.dumps(item) if needs_quotes else str(_text(item))
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> Record:
@@ -95,7 +100,8 @@ def open_json(file: TextFile, known: set[str], *, lines: bool) -> Part:
     if not first:
         raise empty_file(file.label)
     whole_object = first[0].startswith("{") and first[0].endswith("}")
-    if whole_object and (lines or len(first) > 1):
+    whole_lists = len(first) > 1 and all(line[0] + line[-1] == "[]" for line in first)
+    if whole_lists or (whole_object and (lines or len(first) > 1)):
         return _open_lines(file)
     whole = TextPass(in_memory)
     document = _parse(b"".join(b for _, b in whole.blocks(longest=None)).decode(), file.label, 1)
@@ -155,6 +161,7 @@ def _open_lines(file: TextFile) -> Part:
         for line, text in enumerate(() if block.isspace() else lines_of(block), first):
             if text.strip():
                 record = _parse(text.rstrip(), file.label, line)
+                record = {"value": record} if isinstance(record, list) else record
                 if not isinstance(record, dict):
                     raise DataError(
                         f"{file.label}, line {line}: write one JSON object on each line."

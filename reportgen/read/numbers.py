@@ -24,7 +24,8 @@ class Ambiguous(Exception):
 
 
 def _tidy(text: pl.Series) -> pl.Series:
-    text = text.str.strip_chars().str.replace("−", "-", literal=True)
+    # Weka marks the predicted class's probability with a star.
+    text = text.str.strip_chars().str.strip_prefix("*").str.replace("−", "-", literal=True)
     # A lone value in brackets, as Keras and PyTorch print it, or an amount of money.
     text = text.str.replace(r"^(?:tensor)?[\[(]+([^,]*?\.\d+(?:e-?\d+)?)[\])]+$", "$1").str.replace(
         r"\s?[$€£¥]\s?", ""

@@ -11,9 +11,10 @@ import polars as pl
 from reportgen.read.formats import open_file
 from reportgen.read.frames import open_frame
 from reportgen.read.indexed import current_parts
-from reportgen.read.origin import Origin, input_file
+from reportgen.read.origin import InputOrigin, input_file
 from reportgen.read.part import Batch, Batches, Part, empty_file
 from reportgen.read.table import FRAME_PREFIX, Table
+from reportgen.read.unpacking import packed_columns, unpacked
 from reportgen.spec.folder import Folder
 from reportgen.spec.model import Reading, Source
 from reportgen.wording import quoted
@@ -46,7 +47,8 @@ def open_table(source: Source, folder: Folder, *, known: set[str], owner: str) -
     if source.file is None:
         label = f"{FRAME_PREFIX} {owner}"
         parts = [open_frame(source.data, label)]
-        return Table(label=label, parts=parts, origin=Origin(label=label), reading=source)
+        table = Table(label=label, parts=parts, origin=InputOrigin(label=label), reading=source)
+        return _with_scores_unpacked(table, known)
     name = source.file
     label, root, found = folder.label(name), folder.path(name), current_parts(folder, name)
 
@@ -57,7 +59,7 @@ def open_table(source: Source, folder: Folder, *, known: set[str], owner: str) -
             return False
 
     files = [input_file(folder, name, path) for path in dict.fromkeys(found.parts)]
-    origin = Origin(label=label, files=files, same_parts=same_parts)
+    origin = InputOrigin(label=label, files=files, same_parts=same_parts)
     with origin.reading():
         # Spark writes an empty part for each empty partition.
         filled = [file for file in files if file.size]
@@ -72,7 +74,14 @@ def open_table(source: Source, folder: Folder, *, known: set[str], owner: str) -
     # The label tells tables apart, and two sheets of one workbook hold different rows.
     if source.sheet and parts[0].sheet:
         label += f", sheet {quoted(parts[0].sheet)}"
-    return Table(label=label, parts=parts, origin=origin, reading=source, remarks=found.remarks)
+    table = Table(label=label, parts=parts, origin=origin, reading=source, remarks=found.remarks)
+    return _with_scores_unpacked(table, known)
+
+
+def _with_scores_unpacked(table: Table, known: set[str]) -> Table:
+    for packed in packed_columns(table.head, known):
+        table = replace(table, parts=[unpacked(part, packed) for part in table.parts])
+    return table
 
 
 def _with_partitions(part: Part, path: Path) -> Part:

@@ -94,7 +94,7 @@ def unopened(label: str, error: OSError) -> DataError:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Origin:
+class InputOrigin:
     """A table's files; a frame has none. `same_parts` looks through its folder again."""
 
     label: str

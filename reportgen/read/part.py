@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
 import polars as pl
 
 from reportgen.errors import DataError
 from reportgen.stats.arrays import Array
 
+BATCH_ROWS = 100_000
 HEAD_ROWS = 1000
 HEAD_CELLS = 2_000_000  # a very wide table shows fewer rows
 
@@ -42,6 +45,7 @@ class Part:
     names: list[str]
     head: Callable[[], pl.DataFrame]
     batches: Callable[[Sequence[str]], Batches]
+    positions: tuple[str, ...] = ()  # the names in the file, if `names` has others for some
     unit: str = "row"
     separator: str | None = None
     sheet: str | None = None
@@ -57,6 +61,15 @@ def head_rows(columns: int) -> int:
 def text_frame(rows: Sequence[Sequence[str | None]], names: Sequence[str]) -> pl.DataFrame:
     columns = zip(*rows, strict=True) if rows else ([] for _ in names)
     return pl.DataFrame([pl.Series(n, c, pl.String) for n, c in zip(names, columns, strict=True)])
+
+
+def in_batches(
+    rows: Iterator[tuple[int, Sequence[str | None]]], names: Sequence[str]
+) -> Iterator[Batch]:
+    """From rows that each come with their line."""
+    while found := list(islice(rows, BATCH_ROWS)):
+        lines, cells = zip(*found, strict=True)
+        yield Batch(text_frame(cells, names), np.array(lines))
 
 
 def empty_file(label: str) -> DataError:

@@ -10,7 +10,7 @@ import polars as pl
 from reportgen.errors import DataError, did_you_mean, listing, shown
 from reportgen.read.header import folded
 from reportgen.read.numbers import NumberParser, decimal_marks
-from reportgen.read.origin import Origin
+from reportgen.read.origin import InputOrigin
 from reportgen.read.part import HEAD_ROWS, Batch, Ending, Part, text_frame
 from reportgen.read.values import as_text
 from reportgen.results import DataNote, NoteKind
@@ -28,7 +28,7 @@ class Table:
 
     label: str
     parts: Sequence[Part]
-    origin: Origin
+    origin: InputOrigin
     reading: Reading
     remarks: tuple[str, ...] = ()
 
@@ -64,8 +64,9 @@ class Table:
             raise DataError(
                 f"{self.label}: {shown(name)} could be {listing(alike)}. Write it exactly."
             )
-        if name.isdecimal() and 1 <= int(name) <= len(self.names):
-            return self.names[int(name) - 1]
+        in_file = self.parts[0].positions or self.names
+        if name.isdecimal() and 1 <= int(name) <= len(in_file):
+            return found if (found := in_file[int(name) - 1]) in self.names else None
         return None
 
     def no_column(self, name: str, place: str) -> DataError:

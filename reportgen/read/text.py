@@ -191,3 +191,15 @@ def require_mostly_rows(label: str, *, line: int, passed_over: int) -> None:
 def lines_of(block: bytes) -> io.StringIO:
     """Splits at line feeds only, unlike str.splitlines."""
     return io.StringIO(block.decode(), newline="\n")
+
+
+def filled_lines(text: TextPass, *, comment: str | None = None) -> Iterator[tuple[int, str]]:
+    """The lines that are neither blank nor comments, stripped, with their numbers."""
+    kept = 0
+    for first, block in text.blocks():
+        for line, written in enumerate(lines_of(block), first):
+            if (stripped := written.strip()) and not (comment and stripped.startswith(comment)):
+                kept += 1
+                yield line, stripped
+            else:
+                require_mostly_rows(text.file.label, line=line, passed_over=line - kept)

@@ -24,6 +24,8 @@ def write_starter(
         raise SpecError(
             f"{out} already exists and is left as it is. Choose another name with --out."
         )
+    if any(file.as_posix() == "-" or file.is_fifo() for file in files):
+        raise SpecError("a pipe can be read only once. Save it to a file, and run init on that.")
     folder = Folder(root=out.absolute().parent)
     if not folder.root.is_dir():
         raise SpecError(f"{out}: its folder does not exist. Create it first.")

@@ -19,7 +19,7 @@ ROUNDING = 0.005  # what a probability may lose to two decimals
 MOST_SPELLINGS = 12  # a column with more has more than two labels
 
 
-class Spread(NamedTuple):
+class ScoreRange(NamedTuple):
     """The scores of the rows with one label."""
 
     label: str
@@ -39,22 +39,22 @@ def rows_by_label(labels: Factor) -> dict[str, Array] | None:
     return {key: np.array([m == key for m in meanings])[labels.codes] for key in distinct}
 
 
-def spreads(labels: Factor, score: Array) -> list[Spread]:
+def spreads(labels: Factor, score: Array) -> list[ScoreRange]:
     """One for each of one or two labels, lowest scores first. Empty if there are more labels."""
     usable, found = np.isfinite(score), []
     for label, rows in (rows_by_label(labels) or {}).items():
         if (rows := rows & usable).any():
             own = score[rows]
-            found.append(Spread(label=label, low=own.min(), mean=own.mean(), high=own.max()))
+            found.append(ScoreRange(label=label, low=own.min(), mean=own.mean(), high=own.max()))
     return sorted(found, key=lambda spread: spread.mean)
 
 
-def is_cut(found: list[Spread]) -> bool:
+def is_cut(found: list[ScoreRange]) -> bool:
     """Whether the label is the score cut at some threshold."""
     return len(found) == 2 and found[0].high <= found[1].low and found[0].low < found[1].high
 
 
-def could_be_confidence(found: list[Spread], rows: int) -> bool:
+def could_be_confidence(found: list[ScoreRange], rows: int) -> bool:
     """Whether the score could be the probability of whichever label stands beside it.
 
     With a cut-off t, one label's confidences are at least t and the other's at least 1 − t, so the
