@@ -87,3 +87,52 @@ def test_the_positive_class_is_inferred_only_where_it_is_safe():
 def test_a_matrix_follows_the_order_of_classes():
     found = model({"matrix": [[7, 3], [10, 80]]}, classes=["fraud", "ok"], positive="fraud")
     assert found["confusion"] == [[80, 10], [3, 7]]
+
+
+def test_a_plus_sign_makes_no_other_class():
+    truth, predicted = write("t.txt", "+1\n+1\n-1\n-1\n-1\n"), write("p.txt", "1\n-1\n-1\n-1\n1\n")
+    assert model(predicted, truth_file=truth)["confusion"] == [[2, 1], [1, 1]]
+
+
+@pytest.mark.parametrize("keys", [{}, {"classes": [2.1, 2.2, 3.1], "columns": {"score": "none"}}])
+def test_class_codes_with_decimals_are_labels(keys):
+    name = table([2.1, 2.2, 3.1, 2.1], [2.1, 2.2, 3.1, 2.2])
+    assert model(name, **keys)["confusion"] == [[1, 1, 0], [0, 1, 0], [0, 0, 1]]
+
+
+@pytest.mark.parametrize("label", [-100, "unknown"])
+def test_ignored_labels_are_dropped_and_counted(label):
+    name = table([0, 1, 1, label, label], [0, 1, 0, 1, 0])
+    assert f"`ignore_labels: [{label}]`" in refusal(name, classes=[0, 1])
+    assert any("list it under ignore_labels" in note["text"] for note in review(name)["data"])
+    found = model(name, ignore_labels=[label])
+    assert (found["confusion"], found["excluded_rows"]) == ([[1, 0], [1, 1]], 2)
+
+
+def test_labels_are_ignored_in_a_truth_file_of_another_order():
+    truth = write("t.csv", "id,label\nc,-100\nb,1\na,0\n")
+    found = model(
+        write("p.csv", "id,pred\na,0\nb,0\nc,pad\n"), truth_file=truth, ignore_labels=[-100]
+    )
+    assert (found["confusion"], found["excluded_rows"]) == ([[1, 0], [1, 0]], 1)
+
+
+def test_an_escape_code_in_a_merged_label_reaches_no_note():
+    results = review(table(["a\x1b[2J", "b"], ["A\x1b[2J", "b"]), positive="b")
+    said = " ".join(note["text"] for note in results["data"])
+    assert "“A\ufffd[2J”" in said
+    assert "\x1b" not in said
+
+
+def test_a_probability_just_over_1_is_read_as_1_with_a_note():
+    rows = "1,1,1.00001\n0,0,1.00001\n1,0,0.6\n0,0,0.7\n0,1,0.55\n" * 4
+    results = review(write("p.csv", "label,prediction,probability\n" + rows))
+    assert results["models"][0]["metrics"]["roc_auc"]["value"] == pytest.approx(5 / 6)
+    assert any("8 values lay beyond 0 or 1" in note["text"] for note in results["data"])
+    assert "not a probability" in refusal(write("p.csv", "label,score\n1,1.001\n0,0.2\n"))
+
+
+def test_a_row_of_weight_0_is_left_out_and_counted():
+    name = write("p.csv", "truth,pred,w\n1,1,3\n1,0,1\n1,0,0\n0,0,1\n")
+    found = model(name, columns={"weight": "w"})
+    assert (found["metrics"]["recall"]["value"], found["excluded_rows"]) == (0.75, 1)

@@ -126,10 +126,15 @@ def by_content(
         return _column(survey, others[0], basis="as there is no other", guessed=True)
     # Any feature can be 0 or 1, or have two values, so such a column must stand alone.
     telling = bool(labels) and not are_codes(labels)
-    if len(fitting) == 1 and (telling or others == fitting):
+    if len(fitting) == 1 and (telling or _stands_alone(survey, fitting[0], others)):
         only = _column(survey, fitting[0], basis="as no other has such labels", guessed=True)
         return replace(only, sure=apart or bool(labels))
     raise advice.not_found(home.table, "the true label", "truth", fitting or hinted)
+
+
+def _stands_alone(survey: Survey, name: str, others: Sequence[str]) -> bool:
+    """A column with one value, such as the name of a split, is no feature."""
+    return [own for own in others if len(survey.factor(own).levels) > 1] == [name]
 
 
 def _one_hot(

@@ -1,0 +1,102 @@
+"""Cells and lines that name classes beside their scores."""
+
+import json
+
+import pytest
+
+from tests.data.made_up import csv, lines, made_up
+from tests.support import model, refusal, review
+
+MADE = made_up("cat", "dog", "eel", rows=1200)
+
+
+def cells():
+    return [dict(row) for row in MADE.ranked()]
+
+
+@pytest.mark.parametrize(
+    ("cell", "words"),
+    [
+        ({"cat": 0.5, "dog": 0.3, "eel": 0.1, "fox": 0.1}, '"fox" is scored twice here, or not at'),
+        ({"cat": 0.5, "dog": 0.5}, "no usable score"),
+        ("timed out", "no usable score"),
+    ],
+)
+def test_a_later_row_with_other_classes_is_refused_by_its_line(cell, words):
+    probs = cells()
+    probs[1100] = cell
+    message = refusal(csv({"truth": MADE.truth, "probs": probs}))
+    assert words in message
+    assert "1102" in message.replace(",", "")
+
+
+def test_positions_count_the_files_own_columns():
+    name = csv({"probs": cells(), "a": MADE.truth, "b": MADE.predicted[::-1]})
+    MADE.check(review(name, columns={"truth": 2, "scores": "probs", "prediction": "none"}))
+
+
+def test_parts_may_rank_the_classes_in_different_orders():
+    for part, rows in {"a": slice(600), "b": slice(600, None)}.items():
+        csv({"truth": MADE.truth[rows], "probs": cells()[rows]}, f"parts/{part}.csv")
+    MADE.check(review("parts"))
+
+
+def test_a_mapping_of_features_is_left_as_it_is():
+    sizes = [json.dumps({"width": i % 2, "height": 7}) for i in range(len(MADE.truth))]
+    found = model(
+        csv({"truth": MADE.truth, "pred": MADE.predicted, "size": sizes}), slices=["size"]
+    )
+    assert {group["by"]["size"] for group in found["slices"]} == set(sizes)
+
+
+def test_lists_of_0_and_1_beside_scores_are_one_hot_truth():
+    made = made_up("0", "1")
+    one_hot = [[int(truth == c) for c in made.classes] for truth in made.truth]
+    made.check(review(csv({"labels": one_hot, "scores": made.scores.tolist()})))
+
+
+@pytest.mark.parametrize(
+    ("odd", "words"),
+    [
+        ("__label__a __label__b text", "several labels"),
+        ("just text", "does not start with a label"),
+    ],
+)
+def test_a_line_of_a_test_file_without_its_one_label_is_refused(odd, words):
+    texts = ["__label__a some text", "__label__b more of the text"] * 15
+    truth = lines("t.txt", [*texts, odd])
+    message = refusal(lines("p.txt", ["a"] * 31), truth_file=truth)
+    assert message.startswith("t.txt, line 31: ")
+    assert words in message
+
+
+def test_fasttexts_label_and_score_may_be_named_by_position():
+    made = made_up("__label__a", "__label__b")
+    output = lines("p.txt", (f"{c} {p}" for (c, p), _ in made.ranked()))
+    entry = {"file": output, "header": False, "columns": {"prediction": 1, "score": 2}}
+    made.check(review(entry, truth_file=lines("t.txt", made.truth)))
+
+
+def test_a_padded_table_with_bars_is_no_vowpal_wabbit_file():
+    name = lines("p.txt", ["1 | 1 | 0.9", "0 | 1 | 0.6", "0 | 0 | 0.2"])
+    columns = {"truth": 1, "prediction": 2, "score": 3}
+    assert model(name, header=False, columns=columns)["confusion"] == [[1, 1], [0, 1]]
+
+
+def test_a_first_case_with_an_id_is_not_taken_for_a_header():
+    name = lines("p.csv", (f"case-{i},{i % 2},0.{i}5" for i in range(9)))
+    columns = {"truth": 2, "score": 3}
+    assert "is a header or the first case" in refusal(name, columns=columns)
+    assert model(name, columns=columns, header=False)["rows"] == 9
+
+
+def test_class_numbers_above_scores_are_a_header():
+    name = lines("p.csv", ["image,0,1", "a,0.9,0.1", "b,0.2,0.8", "c,0.3,0.7"])
+    truth = lines("t.csv", ["image,label", "c,0", "b,1", "a,0"])
+    assert model(name, truth_file=truth)["confusion"] == [[1, 1], [0, 1]]
+
+
+def test_a_name_that_two_columns_share_is_never_used():
+    name = lines("p.csv", ["truth,pred,site,site", "1,1,a,x", "0,1,b,y", "0,0,a,y"])
+    assert model(name)["confusion"] == [[1, 1], [0, 1]]
+    assert 'has no column "site"' in refusal(name, slices=["site"])
