@@ -44,7 +44,7 @@ class LabelColumn:
         return {level: int(n) for level, n in counts if n and tidy(level)}
 
 
-def _label_error(column: Column, label: str, message: str) -> DataError:
+def label_error(column: Column, label: str, message: str) -> DataError:
     """At the label's first row."""
     factor = column.labels
     return column.error(int(np.argmax(factor.codes == factor.levels.index(label))), message)
@@ -108,7 +108,7 @@ class Classes:
         for level, code in zip(factor.levels, found, strict=True):
             if code is None and spelling(level) not in NO_VALUE and level in labels.uses:
                 ignore = f" To drop such rows, write `ignore_labels: {as_yaml([tidy(level)])}`."
-                raise _label_error(
+                raise label_error(
                     labels.column,
                     level,
                     f"{shown(level)} ({plural(labels.uses[level], 'row')}) is not one of `classes`."
@@ -236,7 +236,7 @@ def check_last_line(labels: LabelColumn) -> None:
     if labels.uses.get(last) != 1:
         return
     if spelling(last) in ("total", "totals", "grand total", "sum"):
-        raise _label_error(
+        raise label_error(
             column,
             last,
             f"{shown(last)} looks like a summary line. Remove it, or list it under `classes` if "
@@ -249,7 +249,7 @@ def check_last_line(labels: LabelColumn) -> None:
         and not last.isdecimal()
         and any(spelling(other) != spelling(last) for other in longer)
     ):
-        raise _label_error(
+        raise label_error(
             column,
             last,
             f"the file stops in mid-line at {shown(last)}, so it seems cut short. "

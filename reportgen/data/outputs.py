@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from reportgen.data.classes import Settled
-from reportgen.data.labels import LabelColumn
+from reportgen.data.labels import LabelColumn, label_error
 from reportgen.data.plan import SamplePlan
 from reportgen.data.roles import evidence
 from reportgen.data.roles.families import sum_tolerance
@@ -120,6 +120,7 @@ def _scores(plan: SamplePlan, rows: Screening, settled: Settled) -> tuple[Array,
     columns, notes = _screened_scores(plan, rows)
     if scores.single or scores.confidence:
         return columns[0][1], notes
+    _require_scores_for_labels(plan, rows, settled)
     order, order_notes = _class_order(
         plan, settled, width=len(columns), first_row=rows.contents.tables[table].where(0)
     )
@@ -175,6 +176,23 @@ def _screened_scores(
         f"0 or 1 by at most {OVERSHOOT:.4f}, as rounding can cause. They are read as 0 or 1."
     )
     return columns, [table.note("inferred", text)]
+
+
+def _require_scores_for_labels(plan: SamplePlan, rows: Screening, settled: Settled) -> None:
+    roles, classes = plan.roles, settled.classes
+    if not isinstance(named := roles.scores.by_class, dict):
+        return
+    scored = {classes.require(label, plan.place) for label in named}
+    for ref in filter(None, map(roles.columns.get, ("truth", "prediction"))):
+        column = rows.contents[ref]
+        for level in column.labels.levels:
+            if (code := classes.find(level)) is not None and code not in scored:
+                raise label_error(
+                    column,
+                    level,
+                    f"{shown(level)} has no score, as {listing(named, 8)} have. Correct the label, "
+                    "or export its score and name that under `columns.scores`.",
+                )
 
 
 def _class_order(

@@ -160,7 +160,7 @@ def _whole_numbers(floats: pl.Series) -> pl.Series:
 
 def _one_spelling(ids: pl.Series) -> pl.Series:
     """Numbers with no needless fraction or exponent, and hexadecimal in bare lower case."""
-    ids = ids.str.replace(r"^(-?\d+)[.,]0+$", "$1")
+    ids = _ungrouped(ids).str.replace(r"^(-?\d+)[.,]0+$", "$1")
     if (raised := ids.str.contains(EXPONENT)).any():
         digits = _whole_numbers(ids.cast(pl.Float64, strict=False)).cast(pl.String)
         ids = digits.zip_with(raised & digits.is_not_null(), ids)
@@ -168,4 +168,15 @@ def _one_spelling(ids: pl.Series) -> pl.Series:
         hexadecimal = ids.str.contains(HEXADECIMAL).fill_null(value=False)
         bare = ids.str.to_lowercase().str.replace_many(HEXADECIMAL_MARKS, [""])
         ids = bare.zip_with(hexadecimal, ids)
+    return ids
+
+
+def _ungrouped(ids: pl.Series) -> pl.Series:
+    """Among ids such as 1,234, the id 1,000 is a thousand, and not 1 with decimals."""
+    for mark in ",.":
+        if (
+            ids.str.contains(rf"\{mark}0*[1-9]").any()
+            and ids.str.contains(rf"^(0|[1-9]\d{{0,2}}(\{mark}\d{{3}})*)?$").all()
+        ):
+            return ids.str.replace_all(mark, "", literal=True)
     return ids

@@ -38,10 +38,10 @@ def _plain(pairs: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _unquoted(text: str) -> str:
+def _unquoted(text: str) -> str | None:
     """JSON uses double quotes, and Python mostly single ones."""
     if text[:1] not in ("'", '"'):
-        return text
+        return None if text in ("None", "null") else text
     try:
         label = json.loads(text) if text[0] == '"' else ast.literal_eval(text)
     except (ValueError, SyntaxError):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from reportgen.errors import DataError, shown
+from reportgen.errors import DataError, listing, shown
 from reportgen.read import score_cells
 from reportgen.read.header import folded
 from reportgen.read.part import Batch, Batches, Part
@@ -23,6 +23,7 @@ LIST_OF_LABELS = re.compile(r"(.*?)(labels|classes|displaynames)")
 LISTS_OF_SCORES = ("scores", "probs", "probabilities", "confidences")
 SUM_TOLERANCE = 0.05
 USUAL_SHARE = 0.9  # of the first rows, that must show a form; the rest are refused by line
+ODD_SHARE = 0.01  # with more rows that score other classes, rows give only their best
 PREDICTED, CONFIDENCE = "predicted class", "confidence"
 
 
@@ -62,8 +63,7 @@ def packed_as(suspect: Suspect, head: pl.DataFrame, *, alone: bool) -> Packed | 
     repeats = pairs.select("row", "label").is_duplicated().any()
     if not rows or repeats or rows < USUAL_SHARE * _filled(head[sources[0]]):
         return None
-    classes = pairs["label"].unique(maintain_order=True).to_list()
-    if len(classes) > 1 and pairs.height > USUAL_SHARE * rows * len(classes) and _is_full(pairs):
+    if classes := _scored_throughout(pairs, rows):
         names = [f"{stem}.{label}" for label in classes]
         return Packed(sources=sources, form=form, classes=classes, names=names)
     names = [name if alone else f"{stem} {name}" for name in (PREDICTED, CONFIDENCE)]
@@ -74,8 +74,12 @@ def _filled(cells: pl.Series) -> int:
     return cells.replace("", None).count()
 
 
-def _is_full(pairs: pl.DataFrame) -> bool:
-    return pairs.group_by("row").len()["len"].max() == pairs["label"].n_unique()
+def _scored_throughout(pairs: pl.DataFrame, rows: int) -> list[str]:
+    """The classes, if all rows score the same ones but for a few odd rows."""
+    uses = pairs.group_by("label", maintain_order=True).len()
+    usual = uses.filter(pl.col("len") > USUAL_SHARE * rows)
+    odd_rows = pairs.join(usual, on="label", how="anti")["row"].n_unique()
+    return usual["label"].to_list() if usual.height > 1 and odd_rows <= ODD_SHARE * rows else []
 
 
 def packed_columns(head: pl.DataFrame, known: set[str]) -> list[Packed]:
@@ -174,8 +178,9 @@ def _unpacked_batch(batch: Batch, packed: Packed, part: Part) -> Batch:
         for row, label, _ in pairs.filter(is_odd).head(1).rows():
             line = batch.lines + row if isinstance(batch.lines, int) else batch.lines[row]
             raise DataError(
-                f"{part.label}, {part.unit} {line}: {shown(label)} is scored twice here, or not at "
-                "all in the first rows. Export one score for every class in every row."
+                f"{part.label}, {part.unit} {line}: {shown(label)} is scored twice here, or is none "
+                f"of {listing(packed.classes, 8)}, which other rows score. Export every class in "
+                "every row, or only the best."
             )
     columns = _columns(packed, pairs, batch.frame.height)
     return Batch(batch.frame.with_columns(columns), batch.lines)

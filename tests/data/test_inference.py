@@ -90,3 +90,11 @@ def test_the_sheet_with_the_columns_is_found():
             workbook({"Read me": [["Exported today"]], "Data": [FRAME.columns, *FRAME.rows()]}),
         )
     )
+
+
+@pytest.mark.parametrize("mark", [",", "."])
+def test_ids_with_thousands_marks_are_those_numbers(mark):
+    frame = scored(2100)
+    marked = pl.Series([f"{i:,}".replace(",", mark) for i in frame["id"]])
+    found = review(frame.drop("truth").with_columns(id=marked), truth_file=frame.drop("score"))
+    assert found["models"][0]["confusion"] == model(frame)["confusion"]

@@ -166,3 +166,9 @@ def test_a_column_that_looks_like_a_score_and_is_not_used_gets_one_hint(cli):
     table = csv(columns | {"Probability_Malignant": CODES.scores[:, 1]})
     for command in (["validate", table], ["build", table, "--format", "json"]):
         assert cli(*command)[1].count("“Probability_Malignant” looks like a score but is not") == 1
+
+
+def test_a_label_without_a_score_column_is_refused_by_its_line():
+    truth = [*SEVERAL.truth[:-1], "cat."]
+    message = refusal(csv({"truth": truth} | SEVERAL.by_class("p_{}")))
+    assert message.startswith('p.csv, line 201, column "truth": "cat." has no score')

@@ -17,17 +17,21 @@ def cells():
 @pytest.mark.parametrize(
     ("cell", "words"),
     [
-        ({"cat": 0.5, "dog": 0.3, "eel": 0.1, "fox": 0.1}, '"fox" is scored twice here, or not at'),
+        (
+            {"cat": 0.5, "dog": 0.3, "eel": 0.1, "fox": 0.1},
+            '"fox" is scored twice here, or is none',
+        ),
         ({"cat": 0.5, "dog": 0.5}, "no usable score"),
         ("timed out", "no usable score"),
     ],
 )
-def test_a_later_row_with_other_classes_is_refused_by_its_line(cell, words):
+@pytest.mark.parametrize("row", [3, 1100])
+def test_a_row_with_other_classes_is_refused_by_its_line(cell, words, row):
     probs = cells()
-    probs[1100] = cell
+    probs[row] = cell
     message = refusal(csv({"truth": MADE.truth, "probs": probs}))
     assert words in message
-    assert "1102" in message.replace(",", "")
+    assert f"line {row + 2}" in message.replace(",", "")
 
 
 def test_positions_count_the_files_own_columns():
