@@ -178,9 +178,9 @@ def _unpacked_batch(batch: Batch, packed: Packed, part: Part) -> Batch:
         for row, label, _ in pairs.filter(is_odd).head(1).rows():
             line = batch.lines + row if isinstance(batch.lines, int) else batch.lines[row]
             raise DataError(
-                f"{part.label}, {part.unit} {line}: {shown(label)} is scored twice here, or is none "
-                f"of {listing(packed.classes, 8)}, which other rows score. Export every class in "
-                "every row, or only the best."
+                f"{part.label}, {part.unit} {line}: {shown(label)} is scored twice here, or is "
+                f"none of {listing(packed.classes, 8)}, which other rows score. Export every class "
+                "in every row, or only the best."
             )
     columns = _columns(packed, pairs, batch.frame.height)
     return Batch(batch.frame.with_columns(columns), batch.lines)
