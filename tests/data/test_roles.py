@@ -172,3 +172,8 @@ def test_a_label_without_a_score_column_is_refused_by_its_line():
     truth = [*SEVERAL.truth[:-1], "cat."]
     message = refusal(csv({"truth": truth} | SEVERAL.by_class("p_{}")))
     assert message.startswith('p.csv, line 201, column "truth": "cat." has no score')
+
+
+def test_a_few_confidences_below_all_the_others_are_no_cut():
+    rows = ["0,0,0.6", "1,0,0.55", *(f"1,1,0.{digits}" for digits in range(70, 90))]
+    assert model(lines("p.csv", ["truth,pred,score", *rows]))["metrics"]["roc_auc"]["value"] == 1
