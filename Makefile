@@ -24,7 +24,7 @@ wheel: .venv/ready ## Install the wheel outside the checkout and build an exampl
 		&& env/bin/reportgen build examples/fraud.yaml \
 		&& env/bin/reportgen verify out/fraud/report.pdf --data examples && rm -rf "$$scratch"
 
-floors: .venv/ready ## Build and verify an example with the oldest libraries allowed
+floors: .venv/ready ## Build the examples with the oldest libraries allowed
 	$(DEV)/python -m tests.floors
 
 sample: .venv/ready ## Refresh out/sample/ and the README's picture (needs pdftoppm)

@@ -13,7 +13,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[1]
-SPEC = ROOT / "examples/fraud.yaml"
+EXAMPLES = ROOT / "examples"
 TOLERANCE = 1e-9
 
 
@@ -33,9 +33,10 @@ def leaves(value, place=""):
 
 
 def figures(folder):
-    results = json.loads((folder / "results.json").read_text())
-    del results["provenance"]  # it names the libraries
-    return leaves(results)
+    reports = {p.parent.name: json.loads(p.read_text()) for p in folder.glob("*/results.json")}
+    for results in reports.values():
+        del results["provenance"]  # it names the libraries
+    return leaves(reports)
 
 
 def agree(a, b):
@@ -55,27 +56,11 @@ def main():
         venv.create(scratch / "env", with_pip=True)
         oldest = scratch / "env/bin/python"
         run(oldest, "pip", "install", "--quiet", "--no-compile", ROOT, *floors())
-        run(oldest, "reportgen", "build", SPEC, "--quiet", "--out", scratch / "oldest")
-        run(
-            oldest,
-            "reportgen",
-            "verify",
-            scratch / "oldest/report.pdf",
-            "--data",
-            SPEC.parent,
-            "--strict",
-        )
-        run(
-            sys.executable,
-            "reportgen",
-            "build",
-            SPEC,
-            "--quiet",
-            "--out",
-            scratch / "now",
-            "--format",
-            "json",
-        )
+        build = ["reportgen", "build", *sorted(EXAMPLES.glob("*.yaml")), "--quiet", "--out"]
+        run(oldest, *build, scratch / "oldest")
+        run(sys.executable, *build, scratch / "now", "--format", "json")
+        pdf = scratch / "oldest/loans/report.pdf"
+        run(oldest, "reportgen", "verify", pdf, "--data", EXAMPLES, "--strict")
         old, new = figures(scratch / "oldest"), figures(scratch / "now")
     if differing := [at for at in old | new if not agree(old.get(at), new.get(at))]:
         sys.exit(

@@ -156,6 +156,10 @@ def _records(document: Any, known: set[str], label: str) -> list[dict[str, Any]]
     raise DataError(f"{label}: this JSON is not a table. {SHAPES}")
 
 
+def _has_lists(frame: pl.DataFrame) -> bool:
+    return any(cell.startswith("[") for cell in frame.row(0))
+
+
 def _open_lines(file: TextFile) -> Part:
     def parsed(first: int, block: bytes) -> Iterator[tuple[int, Record]]:
         for line, text in enumerate(() if block.isspace() else lines_of(block), first):
@@ -185,6 +189,8 @@ def _open_lines(file: TextFile) -> Part:
                 frame = pl.read_ndjson(block, schema=dict.fromkeys(wanted, pl.String))
                 # A null may be a nested or padded key, which only the careful reader finds.
                 whole = frame.height == block.count(b"\n") and not any(frame.null_count().row(0))
+                # Within a list, some releases of polars drop the backslash before a quote.
+                whole = whole and not (b'\\"' in block and _has_lists(frame))
             except pl.exceptions.PolarsError:
                 whole = False
             if whole:

@@ -190,7 +190,7 @@ def _columns(packed: Packed, pairs: pl.DataFrame, rows: int) -> list[pl.Series]:
     """Null where a row lacks the class, or any score."""
     if packed.classes is None:
         ranked = pairs.drop_nulls().sort("score", descending=True, maintain_order=True)
-        best = ranked.unique("row", keep="first")
+        best = ranked.unique("row", keep="first").sort("row")
         return [
             best[own].clear(rows).scatter(best["row"], best[own]).alias(name)
             for own, name in zip(("label", "score"), packed.names, strict=True)
