@@ -9,6 +9,7 @@ TRUTH_VALUES = {"0": "0", "false": "0", "no": "0", "1": "1", "true": "1", "yes":
 WHOLE = re.compile(r"([-+]?\d+)[.,]0+")
 SCIENTIFIC = re.compile(r"[-+]?\d\.\d+[eE]\+0\d")  # as numpy.savetxt writes whole numbers too
 SIGNED = re.compile(r"([-+−])(\d+(?:\.\d+)?)")
+IN_QUOTES = re.compile(r"((?:\d+:)?)'(.+)'")  # Weka quotes the true label, but not the predicted
 INTEGER = re.compile(r"-?\d+")
 # What fastText, Hugging Face, PyTorch and Python's own printing put around a label.
 WRAPPED = re.compile(
@@ -32,6 +33,8 @@ def tidy(label: str) -> str:
 def spelling(label: str) -> str:
     """What spellings of one label have in common."""
     text = tidy(unicodedata.normalize("NFKC", label)).casefold()
+    if enquoted := IN_QUOTES.fullmatch(text):
+        text = enquoted[1] + re.sub(r"\\(.)", r"\1", enquoted[2])
     if signed := SIGNED.fullmatch(text):
         sign, digits = signed.groups()
         return digits if sign == "+" or digits == "0" else f"-{digits}"

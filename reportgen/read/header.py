@@ -133,7 +133,7 @@ def _is_header(rows: Sequence[Sequence[str]], known: set[str], place: str) -> bo
         return True
     alike = [_like_data(cell, i, below) for i, cell in enumerate(first) if cell]
     if len(first) == 1 and alike == [True]:
-        return False
+        return first[0] == "0" and all(row[0].startswith(("{", "[")) for row in below)  # of pandas
     numeric = all(NUMBER.fullmatch(row[0].strip()) or row[0].lower() in BOOLEANS for row in below)
     if (len(first) > 1 or numeric) and not (all(alike) or _is_a_case_with_an_id(first, below)):
         return True

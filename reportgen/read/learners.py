@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import TypeAlias
 
 from reportgen.errors import DataError, shown
 from reportgen.read import score_cells
@@ -13,12 +14,17 @@ from reportgen.read.text import TextFile, TextPass, filled_lines
 from reportgen.read.unpacking import Suspect, packed_as, unpacked
 from reportgen.spec.model import Reading
 
+NumberedRows: TypeAlias = Callable[[TextPass], Iterator[tuple[int, list[str]]]]
+
 TELLING_LINES = 20
-LABEL_MARK = "__label__"
+FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__\S+")
+FIRST_NUMBER = re.compile(rf"^{NUMBER}(?![^\s|])")
 FASTTEXT_SCORES = re.compile(rf"(?:__label__\S+ {NUMBER}(?: |$))+")
-FASTTEXT_CASE = re.compile(r"__label__[^\s,;]+\s.*")
+FASTTEXT_CASE = re.compile(r"__label__[^\s,;]+\s.*|.*\s__label__[^\s,;]+")
+PASTED_LABELS = re.compile(r"__label__\S+\t__label__.*")
 VW_SCORES = re.compile(rf"(?:[^\s:,;|]+:{NUMBER}(?: |$)){{2,}}[^\s:]*")
 VW_CASE = re.compile(rf"{NUMBER}(?: [^|\s]+){{0,3}} ?\|(?:[^\W\d]\S* [^|\s]| [^|\s]+:{NUMBER}).*")
+VW_WORDS = re.compile(rf"{NUMBER}(?: [^|\s]+){{0,3}} ?\|(?: [^|]*)?")  # or a padded table
 LIBSVM_CASE = re.compile(rf"{NUMBER}(?:\s+qid:\d+)?(?:\s+\d+:{NUMBER})*(?:\s*#.*)?")
 LIBSVM_FEATURES = re.compile(rf"(?:\s+\d+:{NUMBER}){{2}}")
 WEKA_PLAIN_TEXT = re.compile(r"inst# +actual +predicted +error")
@@ -44,55 +50,57 @@ def open_learners_lines(file: TextFile, start: bytes, reading: Reading) -> Part 
         return _scores(file, score_cells.with_colons, "Vowpal Wabbit's scores")
     if all_are(FASTTEXT_SCORES):
         # With `header: false`, the spec takes the label and its score by position.
-        form = score_cells.after_label_marks
-        return _scores(file, form, "fastText's scores") if reading.header is None else None
-    if all_are(FASTTEXT_CASE) and (reading.header is None or _is_ragged(lines)):
-        return _labels(file, "fastText's labelled text", start=rf"{LABEL_MARK}\S+")
-    if all_are(VW_CASE):
-        return _labels(file, "Vowpal Wabbit's examples")
+        if reading.header is False:
+            return None
+        return _scores(file, score_cells.after_label_marks, "fastText's scores", blanks=True)
+    unstated, ragged = reading.header is None, len({len(line.split()) for line in lines}) > 1
+    if all_are(FASTTEXT_CASE) and (unstated or ragged) and not all_are(PASTED_LABELS):
+        return _labels(file, FASTTEXT_LABEL, "fastText's labelled text")
+    if all_are(VW_CASE) or (all_are(VW_WORDS) and unstated and ragged):
+        return _labels(file, FIRST_NUMBER, "Vowpal Wabbit's examples")
     if all_are(LIBSVM_CASE) and any(map(LIBSVM_FEATURES.search, lines)):
-        return _labels(file, "LIBSVM's examples")
+        return _labels(file, FIRST_NUMBER, "LIBSVM's examples")
     return None
 
 
-def _is_ragged(lines: Sequence[str]) -> bool:
-    return len({len(line.split()) for line in lines}) > 1
+def _scores(file: TextFile, form: ScoreForm, format: str, *, blanks: bool = False) -> Part | None:
+    """With `blanks`, a blank line is a case for which no class reached the tool's threshold."""
 
+    def rows(text: TextPass) -> Iterator[tuple[int, list[str]]]:
+        due = 1
+        for line, written in filled_lines(text):
+            yield from ((blank, [""]) for blank in range(due, line) if blanks)
+            yield line, [written]
+            due = line + 1
 
-def _scores(file: TextFile, form: ScoreForm, format: str) -> Part | None:
-    part = _one_column(file, "line", lambda text, _: text, format=format)
+    part = _one_column(file, "line", rows, format=format)
     suspect = Suspect(form=form, sources=part.names, stem="score")
     if not (packed := packed_as(suspect, part.head(), alone=True)):
         return None
     return replace(unpacked(part, packed), positions=(), remarks=())
 
 
-def _labels(file: TextFile, format: str, *, start: str = NUMBER) -> Part:
-    """The label that starts each line. The features after it are not read."""
+def _labels(file: TextFile, label: re.Pattern[str], format: str) -> Part:
+    """Each line's label. The features beside it are not read."""
 
-    def label(text: str, line: int) -> str:
-        first, *rest = text.split()
-        if first.startswith(LABEL_MARK) and any(word.startswith(LABEL_MARK) for word in rest):
-            raise DataError(
-                f"{file.label}, line {line}: there are several labels, and a case can have only "
-                "one. Keep one on each line; to keep the likeliest, predict with k = 1."
-            )
-        if not (found := re.match(rf"({start})(?:$|\|)", first)):
-            raise DataError(
-                f"{file.label}, line {line}: {shown(text)} does not start with a label, as the "
-                "first lines do. Add the label, or remove the case from both files."
-            )
-        return found[1]
+    def rows(text: TextPass) -> Iterator[tuple[int, list[str]]]:
+        for line, written in filled_lines(text):
+            if len(found := label.findall(written)) > 1:
+                raise DataError(
+                    f"{file.label}, line {line}: there are several labels, and a case can have "
+                    "only one. Keep one on each line; to keep the likeliest, predict with k = 1."
+                )
+            if not found:
+                raise DataError(
+                    f"{file.label}, line {line}: {shown(written)} has no label, as the first "
+                    "lines have. Add the label, or remove the case from both files."
+                )
+            yield line, found
 
-    return _one_column(file, "label", label, format=format)
+    return _one_column(file, "label", rows, format=format)
 
 
-def _one_column(
-    file: TextFile, name: str, value: Callable[[str, int], str], *, format: str
-) -> Part:
-    def numbered(text: TextPass) -> Iterator[tuple[int, list[str]]]:
-        return ((line, [value(written, line)]) for line, written in filled_lines(text))
-
+def _one_column(file: TextFile, name: str, numbered: NumberedRows, *, format: str) -> Part:
     def batches(_: Sequence[str]) -> Batches:
         text = TextPass(file)
         yield from in_batches(numbered(text), [name])

@@ -46,6 +46,7 @@ class Part:
     head: Callable[[], pl.DataFrame]
     batches: Callable[[Sequence[str]], Batches]
     positions: tuple[str, ...] = ()  # the names in the file, if `names` has others for some
+    score_sets: tuple[dict[str, str], ...] = ()  # class to column, where the cells named classes
     unit: str = "row"
     separator: str | None = None
     sheet: str | None = None

@@ -19,6 +19,9 @@ NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 WRAPPED_NUMBER = rf"""['"]?(?:[\w.]+\()?({NUMBER})"""  # as in '0.9' and np.float32(0.9)
 LABEL_KEY = r"""['"](?:label|class|key)['"]\s*:\s*"""
 SCORE_KEY = r"""['"](?:score|prob|probability|confidence|value)['"]\s*:\s*"""
+KEYED_LISTS = [
+    rf"""['"]{key}['"]\s*:\s*\[((?:{QUOTED}|[^\]'"])*)\]""" for key in ("labels", "scores")
+]
 
 
 def _pieces(cells: pl.Series, pattern: str) -> pl.DataFrame:
@@ -74,6 +77,12 @@ def in_two_lists(columns: Sequence[pl.Series]) -> pl.DataFrame:
     length = pl.col("label").list.len()
     whole = lists.filter(length > 0, length == pl.col("score").list.len())
     return _plain(whole.explode("label", "score"))
+
+
+def in_keyed_lists(columns: Sequence[pl.Series]) -> pl.DataFrame:
+    """`{"labels": ["cat", "dog"], "scores": [0.9, 0.1]}`"""
+    cells = as_text(columns[0])
+    return in_two_lists([cells.str.extract(pattern) for pattern in KEYED_LISTS])
 
 
 def with_colons(columns: Sequence[pl.Series]) -> pl.DataFrame:

@@ -17,11 +17,12 @@ from reportgen.read import score_cells
 from reportgen.read.header import folded
 from reportgen.read.part import Batch, Batches, Part
 from reportgen.read.score_cells import LABEL_KEY, SCORE_KEY, ScoreForm
+from reportgen.stats.arrays import Array
 from reportgen.wording import joined, quoted
 
 LIST_OF_LABELS = re.compile(r"(.*?)(labels|classes|displaynames)")
 LISTS_OF_SCORES = ("scores", "probs", "probabilities", "confidences")
-SUM_TOLERANCE = 0.05
+SUM_TOLERANCE, NEXT_TO_NOTHING = 0.05, 0.001
 USUAL_SHARE = 0.9  # of the first rows, that must show a form; the rest are refused by line
 ODD_SHARE = 0.01  # with more rows that score other classes, rows give only their best
 PREDICTED, CONFIDENCE = "predicted class", "confidence"
@@ -75,17 +76,30 @@ def _filled(cells: pl.Series) -> int:
 
 
 def _scored_throughout(pairs: pl.DataFrame, rows: int) -> list[str]:
-    """The classes, if all rows score the same ones but for a few odd rows."""
+    """The classes, if rows leave out none that has a chance, but for a few odd rows."""
     uses = pairs.group_by("label", maintain_order=True).len()
+    totals = pairs.group_by("row").agg(pl.sum("score"))["score"].to_numpy()
+    if pairs.height > rows and _is_all_the_chance(totals).all():
+        return uses["label"].to_list()
     usual = uses.filter(pl.col("len") > USUAL_SHARE * rows)
     odd_rows = pairs.join(usual, on="label", how="anti")["row"].n_unique()
     return usual["label"].to_list() if usual.height > 1 and odd_rows <= ODD_SHARE * rows else []
+
+
+def _is_all_the_chance(totals: Array) -> Array:
+    """fastText leaves out the classes whose probability is next to nothing."""
+    return np.asarray(np.abs(totals - 1) <= NEXT_TO_NOTHING)
 
 
 def packed_columns(head: pl.DataFrame, known: set[str]) -> list[Packed]:
     """`known` holds the folded names that are usual, or that the spec states."""
     firsts = {column.name: _first_cell(column) for column in head}
     found = [*_records(firsts), *_two_lists(firsts)]
+    found += [
+        Suspect(form=score_cells.in_keyed_lists, sources=[name], stem=name)
+        for name, cell in firsts.items()
+        if cell.startswith("{") and all(re.search(key, cell) for key in score_cells.KEYED_LISTS)
+    ]
     taken = {name for suspect in found for name in suspect.sources}
     found += [
         Suspect(form=score_cells.in_mapping, sources=[name], stem=name)
@@ -156,8 +170,10 @@ def unpacked(part: Part, packed: Packed) -> Part:
         for item in part.batches([*plain, *packed.sources]):
             yield _unpacked_batch(item, packed, part) if isinstance(item, Batch) else item
 
+    by_class = (dict(zip(packed.classes, packed.names, strict=True)),) if packed.classes else ()
     return replace(
         part,
+        score_sets=(*part.score_sets, *by_class),
         names=names,
         positions=part.positions or tuple(part.names),
         head=head,
@@ -187,7 +203,7 @@ def _unpacked_batch(batch: Batch, packed: Packed, part: Part) -> Batch:
 
 
 def _columns(packed: Packed, pairs: pl.DataFrame, rows: int) -> list[pl.Series]:
-    """Null where a row lacks the class, or any score."""
+    """Null where a row lacks a score that the others do not imply."""
     if packed.classes is None:
         ranked = pairs.drop_nulls().sort("score", descending=True, maintain_order=True)
         best = ranked.unique("row", keep="first").sort("row")
@@ -198,7 +214,9 @@ def _columns(packed: Packed, pairs: pl.DataFrame, rows: int) -> list[pl.Series]:
     pairs = pairs.filter(pl.col("label").is_in(packed.classes))
     places = pairs["label"].cast(pl.Enum(packed.classes)).to_physical().to_numpy()
     scores = np.full((len(packed.classes), rows), np.nan)
-    scores[places, pairs["row"].to_numpy()] = pairs["score"].to_numpy()
+    at, given = pairs["row"].to_numpy(), pairs["score"].to_numpy()
+    scores[:, _is_all_the_chance(np.bincount(at, given, minlength=rows))] = 0
+    scores[places, at] = given
     return [
         pl.Series(name, own, nan_to_null=True)
         for name, own in zip(packed.names, scores, strict=True)

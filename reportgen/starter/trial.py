@@ -27,6 +27,7 @@ from reportgen.spec.model import NOT_USED, Stated, model_names
 from reportgen.spec.yaml_text import as_yaml
 from reportgen.starter import settings
 from reportgen.starter.draft import Draft, FileEntry
+from reportgen.wording import plural
 
 
 def completed(draft: Draft, folder: Folder, *, name: str) -> tuple[str, list[str]]:
@@ -43,7 +44,13 @@ def completed(draft: Draft, folder: Folder, *, name: str) -> tuple[str, list[str
         ) from None
     roles = list(data.roles.values())
     text = _written_out(trial.draft, roles, data).commented(settings.slice_candidates(roles[0]))
-    return text, list(data.notices)
+    left_out = [
+        f"{name}: {plural(rows, 'row')} ({reason}) will be left out, by `missing: exclude`."
+        for name, sample in data.samples.items()
+        for reason, rows in sample.exclusions.items()
+        if "missing" in trial.draft.settings
+    ]
+    return text, [*data.notices, *left_out]
 
 
 class _Trial:
@@ -148,6 +155,6 @@ def _written_out(draft: Draft, found: Sequence[Roles], data: Dataset) -> Draft:
         )
     top = dict(draft.settings)
     if data.target is not None and "positive" not in top:
-        top["positive"] = f"{as_yaml(data.classes[data.target])}  # the class to detect"
+        top["positive"] = f"{as_yaml(data.classes[data.target])}  # guessed: the class to detect"
     unused = {role: name for role, name in draft.columns.items() if name == NOT_USED}
     return Draft(models=models, truth_file=truth_file, columns=unused, settings=top)

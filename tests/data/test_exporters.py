@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from scipy.special import logit
 
-from tests.data.made_up import built, built_by_init, csv, lines, made_up
+from tests.data.made_up import advised, built, built_by_init, csv, lines, made_up
 from tests.support import refusal, review, write
 
 CODES, WORDS, SEVERAL = made_up("0", "1"), made_up("no", "yes"), made_up("cat", "dog", "eel")
@@ -57,6 +57,7 @@ def caret(m):
 def weka(m, *, distribution=False):
     def row(i, truth, predicted):
         labels = [f"{m.classes.index(label) + 1}:{label}" for label in (truth, predicted)]
+        labels[0] = re.sub(r":(.* .*)", r":'\1'", labels[0])
         starred = [f"*{p}" if c == predicted else str(p) for c, p in zip(m.classes, m.scores[i])]  # noqa: B905
         scores = starred if distribution else [str(m.confidence[i])]
         return ",".join([str(i + 1), *labels, "" if truth == predicted else "+", *scores])
@@ -108,6 +109,8 @@ WITH_THEIR_TRUTH = [
     (weka, SEVERAL),
     (weka_distribution, NAMES),
     (weka_distribution, SEVERAL),
+    (weka, made_up("float glass", "lamp")),
+    (weka_distribution, made_up("float glass", "table ware", "lamp")),
     (ml_net, CODES),
     (azure_ml, NAMES),
     (azure_ml, SEVERAL),
@@ -188,13 +191,17 @@ def zero_shot_csv(m):
     return csv(zero_shot_rows(m))
 
 
+def zero_shot_in_a_cell(m):
+    return csv({"result": zero_shot_rows(m)})
+
+
 def mappings(m):
     return csv({"out": [dict(row) for row in m.ranked()]})
 
 
 AWKWARD = made_up("it's late, or lost", 'a "big" bill', "café: cold")
 OF_PIPELINES = [top_k, top_k_lines, top_k_spread_by_pandas, top_k_in_a_cell, top_k_in_parquet]
-OF_PIPELINES += [zero_shot, zero_shot_lines, zero_shot_csv, mappings]
+OF_PIPELINES += [zero_shot, zero_shot_lines, zero_shot_csv, zero_shot_in_a_cell, mappings]
 
 
 @pytest.mark.parametrize("made", [NAMES, AWKWARD], ids=["two", "awkward names"])
@@ -264,9 +271,11 @@ def vw(m, tag=""):
 
 
 @pytest.mark.parametrize("tag", ["", " case"])
-@pytest.mark.parametrize("case", ["{} |f a:0.5 b", "{} 'case|words a b", "{} | a:1 b:2"])
+@pytest.mark.parametrize(
+    "case", ["{} |f a:0.5 b", "{} 'case|words a b", "{} | a:1 b:2", "{} | a{}"]
+)
 def test_vowpal_wabbit(case, tag, cli):
-    truth = lines("test.vw", map(case.format, NUMBERED.truth))
+    truth = lines("test.vw", (case.format(c, " b," * int(c)) for c in NUMBERED.truth))
     NUMBERED.check(built_by_init(cli, vw(NUMBERED, tag), truth))
 
 
@@ -279,3 +288,16 @@ def test_wekas_plain_text_is_refused_with_the_option_for_csv():
     text = ["=== Predictions on test data ===", "", " inst#     actual  predicted error prediction"]
     text += ["     1 1:tested_n 1:tested_n       0.9", "     2 2:tested_p 1:tested_n   +   0.6"]
     assert "prediction.CSV -distribution" in refusal(lines("p.txt", text))
+
+
+def test_a_pipelines_logits_are_one_model(cli):
+    logits = [[{"label": c, "score": np.log(p)} for c, p in row] for row in NAMES.ranked()]
+    truth = csv({"label": NAMES.truth}, "t.csv")
+    NAMES.check(built_by_init(cli, write("p.json", json.dumps(logits)), truth))
+
+
+def test_where_the_model_predicts_codes_any_column_of_as_many_labels_is_offered():
+    columns = {"Records": WORDS.truth[::-1], "Status": NAMES.truth, "prediction": CODES.predicted}
+    assert advised(refusal(csv(columns))) == [
+        {"columns": {"truth": n}} for n in ("Records", "Status")
+    ]

@@ -18,10 +18,10 @@ def cells():
     ("cell", "words"),
     [
         (
-            {"cat": 0.5, "dog": 0.3, "eel": 0.1, "fox": 0.1},
+            {"cat": 0.5, "dog": 0.3, "eel": 0.1, "fox": 0.2},
             '"fox" is scored twice here, or is none',
         ),
-        ({"cat": 0.5, "dog": 0.5}, "no usable score"),
+        ({"cat": 0.5, "dog": 0.4}, "no usable score"),
         ("timed out", "no usable score"),
     ],
 )
@@ -61,10 +61,7 @@ def test_lists_of_0_and_1_beside_scores_are_one_hot_truth():
 
 @pytest.mark.parametrize(
     ("odd", "words"),
-    [
-        ("__label__a __label__b text", "several labels"),
-        ("just text", "does not start with a label"),
-    ],
+    [("__label__a __label__b text", "several labels"), ("just text", "has no label")],
 )
 def test_a_line_of_a_test_file_without_its_one_label_is_refused(odd, words):
     texts = ["__label__a some text", "__label__b more of the text"] * 15
@@ -104,3 +101,26 @@ def test_a_name_that_two_columns_share_is_never_used():
     name = lines("p.csv", ["truth,pred,site,site", "1,1,a,x", "0,1,b,y", "0,0,a,y"])
     assert model(name)["confusion"] == [[1, 1], [0, 1]]
     assert 'has no column "site"' in refusal(name, slices=["site"])
+
+
+def test_a_class_that_is_left_out_of_a_row_that_adds_up_to_1_has_no_chance():
+    output = [
+        "__label__a 1.00001",
+        "__label__b 0.7 __label__a 0.3",
+        "__label__a 0.6 __label__b 0.4",
+    ]
+    found = model(lines("p.txt", output), truth_file=lines("t.txt", "aba"))
+    assert found["metrics"]["brier"]["value"] == pytest.approx((0 + 0.3**2 + 0.4**2) / 3)
+
+
+def test_a_line_that_fasttext_left_blank_is_a_case_without_an_answer(cli):
+    output = lines("p.txt", ["__label__a 0.9", "", "__label__b 0.8", "__label__b 0.7"])
+    truth = lines(
+        "truth.txt", ["a text __label__a", "x __label__b", "y __label__b", "z __label__a"]
+    )
+    assert "line 2" in refusal(output, truth_file=truth)
+    assert "1 row (no usable score) will be left out" in cli("init", output, truth)[1]
+
+
+def test_a_column_that_pandas_calls_0_has_a_header():
+    MADE.check(review(csv({0: cells()}), truth_file=lines("t.txt", MADE.truth)))

@@ -255,8 +255,8 @@ def _no_output(model: Naming, search: Search) -> DataError:
     for family in search.families if model.stated("score") is None else ():
         pairs = ", ".join(f"CLASS: {name}" for name in family.columns[:4])
         return DataError(
-            f"{model.table.label}: {listing(family.columns, 8)} add up to 1, but their names do "
-            f"not say which class each is for. Write `columns: {{scores: {{{pairs}}}}}`, each "
+            f"{model.table.label}: {listing(family.columns, 8)} seem to be scores, but their names "
+            f"do not say which class each is for. Write `columns: {{scores: {{{pairs}}}}}`, each "
             f"CLASS one of {listing(sorted(set(search.truth)), 8)}."
         )
     return advice.not_found(model.table, "the prediction or the score", "prediction")

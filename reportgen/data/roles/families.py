@@ -40,6 +40,8 @@ def sum_tolerance(classes: int) -> float:
 
 def score_families(survey: Survey, free: Sequence[str], known: Vocabularies) -> list[Family]:
     """The sets of scores among the `free` columns."""
+    if unpacked := _unpacked(survey, free, known):
+        return unpacked
     named = [] if survey.table.headless else _named_after_classes(free, set().union(*known))
     # Bare class names may be only those of the first rows, so their sum gets the first word.
     taken = {name for f in named if f.stem and len(f.columns) > 1 for name in f.columns}
@@ -53,6 +55,19 @@ def score_families(survey: Survey, free: Sequence[str], known: Vocabularies) -> 
     found = summing + [family for family in named if taken.isdisjoint(family.columns)]
     # Of logits and probabilities, the probabilities say more.
     return [f for f in found if all(map(survey.holds_probabilities, f.columns))] or found
+
+
+def _unpacked(survey: Survey, free: Sequence[str], known: Vocabularies) -> list[Family]:
+    """Scores that shared a cell go together, whatever scale they are on."""
+    labels = set().union(*known)
+    return [
+        Family(
+            columns=list(by_class.values()),
+            classes=None if labels.isdisjoint(map(meaning, by_class)) else list(by_class),
+        )
+        for by_class in survey.table.parts[0].score_sets
+        if set(by_class.values()) <= set(free)
+    ]
 
 
 def one_hot_families(survey: Survey, free: Sequence[str], known: Vocabularies) -> list[Family]:

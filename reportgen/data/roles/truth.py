@@ -129,7 +129,10 @@ def by_content(
     if len(fitting) == 1 and (telling or _stands_alone(survey, fitting[0], others)):
         only = _column(survey, fitting[0], basis="as no other has such labels", guessed=True)
         return replace(only, sure=apart or bool(labels))
-    raise advice.not_found(home.table, "the true label", "truth", fitting or hinted)
+    # The model's codes may stand for any column's labels.
+    sizes = {name: len(survey.meanings(name)) for name in recurring}
+    renamed = [n for n in recurring if n in fitting or (not telling and sizes[n] == len(labels))]
+    raise advice.not_found(home.table, "the true label", "truth", renamed or hinted)
 
 
 def _stands_alone(survey: Survey, name: str, others: Sequence[str]) -> bool:
