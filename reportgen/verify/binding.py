@@ -5,6 +5,7 @@ Wording, limits, intervals and the ways of searching the data may change between
 
 import re
 
+from reportgen.results import Results
 from reportgen.verify.differences import Discrepancy
 
 # Every release has computed these. A report without a later metric may just be older.
@@ -25,6 +26,7 @@ REQUIRED = (
     r"models\[\]\.(class_counts\..*|slices\[\]\.counts)\.(tp|fn|fp|tn)",
     rf"models\[\]\.{METRIC_SETS}\.({FIRST_METRICS})\.value",
     r"gates\[\]\.(metric|severity|min|max|model|slice\..*|use|at|passed)",
+    r"verdicts\[\]\.model",
     r"waivers\[\]\.(check|model|reason)",
     r"provenance\.(inputs\[\]\.(path|sha256|bytes|rows)|spec|spec_sha256|seed|date)",
 )
@@ -39,10 +41,30 @@ WHERE_STORED = (
     r"models\[\]\.(leakage\.(duplicates|overlap)\[\]\.rows|unlabelled\.(un)?flagged)",
     r"pairings\[\]\.(shared|only_a|only_b|disagreements)",
     r"comparisons\[\]\.difference\.value",
+    r"gates\[\]\.target",
 )
 
 
-def binds_every_release(found: Discrepancy) -> bool:
+def binds_every_release(found: Discrepancy, fresh: Results) -> bool:
+    if found.on_both_sides and _was_corrected(found, fresh):
+        return False
+    match found.route:
+        case ("gates", int(position), "value") if found.on_both_sides:
+            gate = fresh.gates[position]  # a count of findings, or an interval's end, may move
+            return gate.metric is not None and gate.use == "estimate"
     patterns = (*REQUIRED, *WHERE_STORED) if found.on_both_sides else REQUIRED
     shape = re.sub(r"\[\d+\]", "[]", found.path)
     return any(re.fullmatch(pattern, shape, re.DOTALL) for pattern in patterns)
+
+
+def _was_corrected(found: Discrepancy, fresh: Results) -> bool:
+    """Whether releases before 1.2 gave another value for such data. The data decides that."""
+    match found.route:
+        case ("models", int(position), *_, str(metric), "value") if metric.endswith("_micro"):
+            counts = fresh.models[position].class_counts.values()
+            return any(of_a_class.flagged and not of_a_class.positives for of_a_class in counts)
+        case ("comparisons", int(position), "difference", "value"):
+            return bool(fresh.comparisons[position].without)
+        case ("gates", int(position), "passed" | "value") if fresh.gates[position].target:
+            return found.stored is None or found.stored is False  # it could only fail
+    return False

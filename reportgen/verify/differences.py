@@ -13,6 +13,8 @@ DEEPEST = 16  # no record nests so far
 ABSENT: Any = object()
 # The keys by which an entry of a list is known, so that one entry more does not shift the rest.
 NAMING_KEYS = ("name", "path", "label", "by", "check", "model", "slice", "metric", "key", "target")
+# Gates come in the spec's order, and early releases did not store the class that one is about.
+GATE_KEYS = ("model", "slice", "metric")
 Route: TypeAlias = tuple[str | int, ...]
 
 
@@ -53,7 +55,8 @@ def discrepancies(stored: Any, fresh: Any, route: Route = ()) -> Iterator[Discre
 
 
 def _in_lists(stored: list[Any], fresh: list[Any], route: Route) -> Iterator[Discrepancy]:
-    then, now = _positions(stored), _positions(fresh)
+    keys = GATE_KEYS if route == ("gates",) else NAMING_KEYS
+    then, now = _positions(stored, keys), _positions(fresh, keys)
     for name in now | then:
         yield from discrepancies(
             stored[then[name]] if name in then else ABSENT,
@@ -64,12 +67,12 @@ def _in_lists(stored: list[Any], fresh: list[Any], route: Route) -> Iterator[Dis
         yield Discrepancy(route=route, stored="in one order", fresh="in another")
 
 
-def _positions(entries: list[Any]) -> dict[tuple[str, int], int]:
+def _positions(entries: list[Any], keys: tuple[str, ...]) -> dict[tuple[str, int], int]:
     """Each entry's position, by its name and by how many of that name came before it."""
     seen: Counter[str] = Counter()
     positions = {}
     for position, entry in enumerate(entries):
-        name = json.dumps([entry.get(k) for k in NAMING_KEYS]) if isinstance(entry, dict) else ""
+        name = json.dumps([entry.get(k) for k in keys]) if isinstance(entry, dict) else ""
         positions[name, seen[name]] = position
         seen[name] += 1
     return positions

@@ -6,7 +6,7 @@ import hashlib
 from reportgen.errors import shown
 from reportgen.provenance import report_id, versions
 from reportgen.read.loading import fingerprint
-from reportgen.read.table import FRAME_PREFIX
+from reportgen.read.table import NOT_A_FILE
 from reportgen.results import Input, Provenance, store
 from reportgen.spec.folder import Folder
 from reportgen.stored.file import StoredFile, not_a_report
@@ -16,6 +16,13 @@ from reportgen.wording import clipped, joined, plural
 
 SHOWN_DIGITS = 12  # of a hash
 VERSION_LENGTH = 24
+HOW_IT_CAME = dict(
+    zip(
+        NOT_A_FILE,
+        ("it was a data frame", "it came from standard input", "it came through a pipe"),
+        strict=True,
+    )
+)
 
 
 def provenance_of(stored: StoredFile) -> Provenance:
@@ -38,8 +45,12 @@ def check_inputs(claimed: Provenance, folder: Folder, found: Verification) -> No
 
 def _fault(entry: Input, folder: Folder) -> str:
     name = shown(entry.path)
-    if entry.path.startswith(FRAME_PREFIX):
-        return f"Input {name} cannot be checked: it was a data frame, not a file."
+    for prefix, how in HOW_IT_CAME.items():
+        if entry.path.startswith(prefix):
+            return (
+                f"Input {name} cannot be checked: {how}. Save the data to a file, and build the "
+                "report from that."
+            )
     try:
         path = folder.path(entry.path)
         if not path.is_file():

@@ -20,6 +20,7 @@ from reportgen.verify.words import lines_of, spelt, squashed
 from reportgen.wording import joined, plural
 
 NAMES_LENGTH = 120  # the most that stands between a finding's level and its headline
+GATES_FAILED = "that the gates failed"
 TIGHTEST = DENSITIES[-1]  # what even this has room for is always on page one
 
 
@@ -99,7 +100,7 @@ def _said(text: str) -> str:
 def _gate(results: Results) -> Iterator[Claim]:
     if failed := sum(not gate.passed for gate in results.gates):
         said = f"Gates failed. {failed:,} of {plural(len(results.gates), 'condition')} not met"
-        yield Claim(name="that the gates failed", pattern=_said(said))
+        yield Claim(name=GATES_FAILED, pattern=_said(said))
     elif results.gates:
         yield Claim(name="that the gates passed", pattern=_said("Gates passed."))
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reportgen.errors import OutputError
+from reportgen.render.engine import WITHOUT_PDF, load_weasyprint
 from reportgen.render.theme import ThemeFiles
 from reportgen.report import FORMATS, Report
 from reportgen.results import Results
@@ -60,11 +61,19 @@ def _as_of_this_release(record: Results) -> Results:
 def _compare(
     shown: Edition, report: Report, record: Results, found: Verification, *, is_copy: bool
 ) -> None:
+    if lacking := _lacking_engine():
+        found.unchecked.append(f"The pages as a whole, which cannot be rebuilt here. {lacking}")
+        _check_alone(shown, report._results, found)
+        return
     try:
         content = report._render("pdf")[FORMATS["pdf"]]
     except OutputError as error:
-        found.unchecked.append(f"The pages as a whole, which cannot be rebuilt here. {error}")
-        _check_alone(shown, report._results, found)
+        # A report can bring this about, with a letter that no font has, so it must not pass.
+        if found.passes(strict=False):
+            raise OutputError(
+                f"The pages cannot be rebuilt here to compare them. {error}"
+            ) from None
+        found.unchecked.append("The pages, which cannot be rebuilt here.")
         return
     structure = structure_of(content)
     if faults := list(_altered_sheets(shown.structure.geometry, structure.geometry)):
@@ -79,13 +88,31 @@ def _compare(
             additions.check_overlays(shown.viewer, shown.structure, found)
             leeway = leeway_for(shown, rebuilt, record, report._files, is_copy=is_copy)
             _compare_pages(shown, rebuilt, report, leeway, found=found)
-        theme = record.presentation.theme
-        if (theme.css or theme.templates) and (unseen := page_one.unseen(record, rebuilt)):
-            found.unchecked.append(
-                f"The spec's own CSS or templates keep page one from showing {joined(unseen)}."
-            )
+        _check_house_style(record, rebuilt, report._files, found)
     if is_copy:
         found.unchecked.append("What the copy lacks, which it lists under “About this copy”.")
+
+
+def _lacking_engine() -> str:
+    """What to install, if this machine can make no PDF at all."""
+    try:
+        load_weasyprint()
+    except OutputError as error:
+        return str(error).removesuffix(WITHOUT_PDF).strip()
+    return ""
+
+
+def _check_house_style(
+    record: Results, rebuilt: Edition, files: ThemeFiles, found: Verification
+) -> None:
+    """The spec comes with the report, so its CSS could hide what page one must say."""
+    theme = record.presentation.theme
+    if not (theme.css or files.templates) or not (unseen := page_one.unseen(record, rebuilt)):
+        return
+    told = f"The spec's own CSS or templates keep page one from showing {joined(unseen)}."
+    # Trusted templates may say it in words of their own.
+    hides_a_failure = page_one.GATES_FAILED in unseen and not files.templates
+    (found.differs if hides_a_failure else found.unchecked).append(told)
 
 
 def _altered_sheets(shown: Sequence[Geometry], due: Sequence[Geometry]) -> Iterator[str]:
@@ -122,7 +149,9 @@ def _compare_pages(
     elif not (leeway.reason or faults):
         faults.append(f"The look of {page_list(unlike)} differs from what the results give.")
     found.differs += first_few(faults, "fault")
-    if not faults:
+    if faults and leeway.templates:
+        found.advice.append(leeway.reason)
+    elif not faults:
         found.matched.append(
             "Page one shows the report's gate outcome, verdicts, findings and headline figures. "
             "No text is hidden, and no figure differs where the wording is the same."

@@ -39,7 +39,7 @@ def compare(
     wrong: list[Discrepancy] = []
     unconfirmed: list[Discrepancy] = []
     for discrepancy in differing:
-        is_excused = lenient and not _binds(discrepancy, results)
+        is_excused = lenient and not binds_every_release(discrepancy, results)
         (unconfirmed if is_excused else wrong).append(discrepancy)
     # Gates and verdicts go before all else, even before an id that does not fit.
     found.differs[:0] = telling.sentences(wrong, results)
@@ -57,14 +57,6 @@ def compare(
     if of_models and all(map(_is_only_newer, of_models)):
         as_stored = replace(as_stored, models=results.models)  # an old record has no curves
     return replace(as_stored, presentation=results.presentation)
-
-
-def _binds(found: Discrepancy, fresh: Results) -> bool:
-    match found.route:
-        case ("gates", int(position), "value") if found.on_both_sides:
-            gate = fresh.gates[position]  # a count of findings, or an interval's end, may move
-            return gate.metric is not None and gate.use == "estimate"
-    return binds_every_release(found)
 
 
 def _is_only_newer(found: Discrepancy) -> bool:

@@ -240,7 +240,7 @@ def _only_one(
         problem = f"{candidates} could each be the model's output."
         more = " If each is a model, `reportgen init` on the file writes a spec with all of them."
     else:
-        problem = f"cannot tell which column holds the prediction or the score."
+        problem = "cannot tell which column holds the prediction or the score."
         problem += f" Its columns are {listing(table.names)}."
         more = ""
     choices = ", or ".join(advice.setting(**output.as_stated) for output in outputs[:8])

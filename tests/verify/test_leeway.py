@@ -1,0 +1,59 @@
+"""Honest PDFs from other machines pass, and say what could not be compared."""
+
+import pytest
+
+import reportgen
+from reportgen.render import html, notes
+from tests.support import write
+from tests.verify.support import FAILED_GATE, SPEC, installed, pdf_of
+
+EXTENDED = '{% extends "base.html.j2" %}{% block after_summary %}<p>Internal</p>{% endblock %}'
+
+
+def test_another_patch_release_of_matplotlib_passes_strictly(spec, verify):
+    with installed(matplotlib="3.10.1"):
+        pdf = pdf_of(reportgen.build(spec))
+    said = verify(pdf, "--strict")
+    assert (said.status, "Every result, recomputed" in said.under("Matches")) == (0, True)
+
+
+def test_notes_as_markdown_3_7_sets_them_pass_with_every_result_compared(spec, verify):
+    as_3_7_has_it = (
+        "<p>The sample is <em>small </em><em>but</em><em> recent</em>, and covers 12 branches.</p>"
+    )
+    with installed(markdown="3.7") as patch:
+        patch.setattr(notes, "_converted", lambda *_: as_3_7_has_it)
+        pdf = pdf_of(reportgen.build(spec))
+    said = verify(pdf)
+    assert (said.status, "Every result, recomputed" in said.under("Matches")) == (0, True)
+
+
+@pytest.mark.parametrize("spacing", ["-0.01em", "0.04em"])
+def test_lines_that_another_pango_breaks_elsewhere_pass_but_not_strictly(spacing, spec, verify):
+    page, style = html.page, f"body {{letter-spacing: {spacing}}}</style>"
+    with installed() as patch:
+        patch.setattr("reportgen.render.pdf.layout_engine", lambda: "Pango 14400")
+        patch.setattr(html, "page", lambda *a, **k: page(*a, **k).replace("</style>", style))
+        pdf = pdf_of(reportgen.build(spec))
+    said = verify(pdf, "--strict", "-q")
+    assert (said.status, said.under("Differs")) == (1, "")
+    assert "The exact wording and drawing of page" in said.under("Not checked")
+    assert FAILED_GATE in said.lines
+    assert "nothing differs, but --strict" in said.lines[-1]
+
+
+def test_templates_run_only_when_trusted(verify):
+    write("data/t/report.html.j2", EXTENDED)
+    pdf = pdf_of(reportgen.build(write("data/spec.yaml", SPEC + "theme: {templates: t}")))
+    said = verify(pdf)
+    assert (said.status, "Add --trust-templates" in said.under("Not checked")) == (0, True)
+    assert verify(pdf, "--trust-templates", "--strict").status == 0
+
+
+def test_templates_that_reword_page_one_pass_only_when_trusted(verify):
+    write("data/t/report.html.j2", "<html lang='de'><title>Prüfung</title><p>Nicht bestanden</p>")
+    pdf = pdf_of(reportgen.build(write("data/spec.yaml", SPEC + "theme: {templates: t}")))
+    said = verify(pdf)
+    assert (said.status, "Add --trust-templates" in said.out) == (1, True)
+    said = verify(pdf, "--trust-templates")
+    assert (said.status, "that the gates failed" in said.under("Not checked")) == (0, True)
