@@ -11,6 +11,7 @@ from reportgen.verify.words import Alignment, Word, spelt
 
 SAME_EXTENT = 2  # thousandths of the type size
 SAME_PLACE = 0.1  # points
+MOST_STROKES = 2  # times those of the rebuilt page, which may have room for fewer rows
 
 
 def has_footers(edition: Edition) -> bool:
@@ -75,6 +76,13 @@ def _single_letters(word: Word) -> list[Glyph]:
 def _are_alike(a: Shape, b: Shape) -> bool:
     gaps = (abs(edge - other) for edge, other in zip(a.extent, b.extent, strict=True))
     return a.outline == b.outline and max(gaps) <= SAME_EXTENT
+
+
+def drawn_on_page_one(shown: Edition, rebuilt: Edition) -> Iterator[str]:
+    """It has only rules, boxes and the logo, so anything more may be words that are not text."""
+    here, due = shown.viewer, rebuilt.viewer
+    if here.images(1) > due.images(1) or here.strokes(1) > MOST_STROKES * due.strokes(1):
+        yield "Page one has a picture or shapes that reportgen does not draw."
 
 
 def painted(shown: Edition, rebuilt: Edition, pages: Sequence[int]) -> Iterator[str]:

@@ -16,6 +16,7 @@ SLACK = 7  # the square within which another layout engine may put the same line
 LEAST_CONTRAST = 0.25  # of black on white
 LEAST_SHOWN = 0.9  # of a letter's ink
 LEAST_SHOWN_IN_CHARTS = 0.5  # where a line may cross a label
+SMALLEST_TYPE = 4  # points
 RULE_LENGTH, RULE_WIDTH = 24, 4
 CLEARANCE = 5  # the square around print that a stamp must leave free
 
@@ -37,7 +38,7 @@ def have_the_same_marks(a: Raster, b: Raster) -> bool:
 
 
 def hidden(viewer: Viewer, number: int) -> Iterator[Glyph]:
-    """The letters whose ink makes no difference to the page: clear, white, covered or cut off."""
+    """The letters that cannot be read: clear, white, tiny, covered or cut off."""
     alone = viewer.text_alone(number)
     ink, effect = alone.darkness, viewer.picture(number).change_from(viewer.without_text(number))
     shows = effect >= LEAST_CONTRAST * ink
@@ -47,7 +48,8 @@ def hidden(viewer: Viewer, number: int) -> Iterator[Glyph]:
         area = alone.area(glyph.box)
         darkest = ink[area].max(initial=0)
         least = LEAST_SHOWN_IN_CHARTS if glyph.in_chart else LEAST_SHOWN
-        if darkest < CLEAR_INK or shows[area][ink[area] >= darkest // 2].mean() < least:
+        is_faint = darkest < CLEAR_INK or glyph.size < SMALLEST_TYPE
+        if is_faint or shows[area][ink[area] >= darkest // 2].mean() < least:
             yield glyph
 
 

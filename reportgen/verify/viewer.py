@@ -42,6 +42,7 @@ class Glyph:
     text: str
     box: Box
     baseline: float
+    size: float  # of the type, in points
     face: str
     shape: Shape
     in_chart: bool
@@ -120,6 +121,18 @@ class Viewer:
         with self._page(number) as page:
             return [part.get_bounds() for part in _parts(page) if _is_in_figure(part)]
 
+    def images(self, number: int) -> int:
+        """How many bitmaps and gradients the page has."""
+        kinds = (pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_SHADING)
+        with self._page(number) as page:
+            return sum(part.type in kinds for part in _parts(page))
+
+    def strokes(self, number: int) -> int:
+        """How many lines and curves make up the page's shapes."""
+        with self._page(number) as page:
+            paths = [part for part in _parts(page) if part.type == pdfium.FPDF_PAGEOBJ_PATH]
+            return sum(map(pdfium.FPDFPath_CountSegments, paths))
+
     def glyphs(self, number: int) -> list[Glyph]:
         if number not in self._glyphs:
             with self._page(number) as page:
@@ -195,12 +208,14 @@ def _glyphs(page: Any) -> Iterator[Glyph]:
             known[key] = _font_name(font), _outline(font, ord(text))
         pdfium.FPDFText_GetCharOrigin(letters, index, x, y)
         name, outline = known[key]
+        size = _type_size(letters, index)
         yield Glyph(
             text=text,
             box=box,
             baseline=y.value,
+            size=size,
             face=name,
-            shape=Shape(outline=outline, extent=_extent(letters, index, box, (x.value, y.value))),
+            shape=Shape(outline=outline, extent=_extent(box, size, (x.value, y.value))),
             in_chart=_address(part) in in_charts,
             after_space=after_space,
         )
@@ -222,9 +237,13 @@ def _outline(font: Any, code: int) -> int:
     return hash(tuple(points))
 
 
-def _extent(letters: Any, index: int, box: Box, origin: tuple[float, float]) -> tuple[int, ...]:
+def _type_size(letters: Any, index: int) -> float:
     matrix = pdfium.FS_MATRIX()
     pdfium.FPDFText_GetMatrix(letters, index, matrix)
-    size = abs(pdfium.FPDFText_GetFontSize(letters, index)) * math.hypot(matrix.a, matrix.b)
+    nominal: float = pdfium.FPDFText_GetFontSize(letters, index)
+    return abs(nominal) * math.hypot(matrix.a, matrix.b)
+
+
+def _extent(box: Box, size: float, origin: tuple[float, float]) -> tuple[int, ...]:
     shares = [(edge - start) / (size or 1) for edge, start in zip(box, origin * 2, strict=True)]
     return tuple(round(1000 * share) if math.isfinite(share) else 0 for share in shares)

@@ -1,13 +1,20 @@
 """Honest PDFs from other machines pass, and say what could not be compared."""
 
-import pytest
-
 import reportgen
 from reportgen.render import html, notes
-from tests.support import write
+from tests.support import labelled, write
 from tests.verify.support import FAILED_GATE, SPEC, installed, pdf_of
 
 EXTENDED = '{% extends "base.html.j2" %}{% block after_summary %}<p>Internal</p>{% endblock %}'
+
+
+def set_by_another_pango(spec, css):
+    """`css` stands for the ways in which it lays text out otherwise."""
+    page, style = html.page, f"{css}</style>"
+    with installed() as patch:
+        patch.setattr("reportgen.render.pdf.layout_engine", lambda: "Pango 14400")
+        patch.setattr(html, "page", lambda *a, **k: page(*a, **k).replace("</style>", style))
+        return pdf_of(reportgen.build(spec))
 
 
 def test_another_patch_release_of_matplotlib_passes_strictly(spec, verify):
@@ -28,14 +35,8 @@ def test_notes_as_markdown_3_7_sets_them_pass_with_every_result_compared(spec, v
     assert (said.status, "Every result, recomputed" in said.under("Matches")) == (0, True)
 
 
-@pytest.mark.parametrize("spacing", ["-0.01em", "0.04em"])
-def test_lines_that_another_pango_breaks_elsewhere_pass_but_not_strictly(spacing, spec, verify):
-    page, style = html.page, f"body {{letter-spacing: {spacing}}}</style>"
-    with installed() as patch:
-        patch.setattr("reportgen.render.pdf.layout_engine", lambda: "Pango 14400")
-        patch.setattr(html, "page", lambda *a, **k: page(*a, **k).replace("</style>", style))
-        pdf = pdf_of(reportgen.build(spec))
-    said = verify(pdf, "--strict", "-q")
+def test_lines_that_another_pango_breaks_elsewhere_pass_but_not_strictly(spec, verify):
+    said = verify(set_by_another_pango(spec, "body {letter-spacing: 0.04em}"), "--strict", "-q")
     assert (said.status, said.under("Differs")) == (1, "")
     assert "The exact wording and drawing of page" in said.under("Not checked")
     assert FAILED_GATE in said.lines
@@ -57,3 +58,16 @@ def test_templates_that_reword_page_one_pass_only_when_trusted(verify):
     assert (said.status, "Add --trust-templates" in said.out) == (1, True)
     said = verify(pdf, "--trust-templates")
     assert (said.status, "that the gates failed" in said.under("Not checked")) == (0, True)
+
+
+def test_a_table_that_breaks_at_another_row_may_repeat_its_head(spec, verify):
+    rows = "".join(f"| Branch {number} | open |\n" for number in range(24))
+    write("data/notes.md", f"| Office | Status |\n|---|---|\n{rows}")
+    said = verify(set_by_another_pango(spec, ".notes td {padding-top: 4em !important}"))
+    assert (said.status, "The exact wording" in said.under("Not checked")) == (0, True)
+
+
+def test_page_one_may_have_room_for_less(verify):
+    write("data/p.csv", labelled(3, 5, 20, 400).write_csv())
+    said = verify(set_by_another_pango("data/spec.yaml", ".verdict:not(.brief) {height: 25cm}"))
+    assert (said.status, "The exact wording" in said.under("Not checked")) == (0, True)

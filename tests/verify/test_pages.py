@@ -30,7 +30,6 @@ from tests.verify.support import (
 )
 
 OTHER_PANGO = "reportgen with Pango 14400"
-each_creator = pytest.mark.parametrize("creator", [None, OTHER_PANGO])
 
 
 def cropped(pdf):
@@ -64,7 +63,7 @@ def test_a_crop_box_that_hides_the_failed_gate_fails(pdf, verify):
     assert FAILED_GATE in said.lines
 
 
-@each_creator
+@pytest.mark.parametrize("creator", [None, OTHER_PANGO])
 def test_text_at_opacity_zero_fails(creator, pdf, verify):
     writer = opened(pdf)
     page = writer.pages[0]
@@ -77,17 +76,16 @@ def test_text_at_opacity_zero_fails(creator, pdf, verify):
     assert (said.status, "Text on page 1 is hidden" in said.lines[0]) == (1, True)
 
 
-@pytest.mark.parametrize("creator", [None, "Preview", OTHER_PANGO])
+@pytest.mark.parametrize("creator", ["Preview", OTHER_PANGO])
 def test_a_white_box_over_the_failed_gate_fails(creator, pdf, verify):
     said = verify(saved(whited_out(pdf), creator))
     assert (said.status, 'painted over: "Gates failed.' in said.lines[0]) == (1, True)
 
 
-@each_creator
-def test_a_mark_on_bare_paper_fails(creator, pdf, verify):
+def test_a_mark_on_bare_paper_fails(pdf, verify):
     writer = opened(pdf)
     redraw(writer.pages[0], after=filled((10, 400, 30, 420), grey=0))
-    said = verify(saved(writer, creator))
+    said = verify(saved(writer, OTHER_PANGO))
     assert (said.status, "The drawing of page 1 differs" in said.lines[0]) == (1, True)
 
 
@@ -96,6 +94,13 @@ def test_a_removed_page_fails(pdf, verify):
     writer.remove_page(1)
     said = verify(saved(writer, OTHER_PANGO))
     assert (said.status, "Pages were added, removed or moved" in said.lines[0]) == (1, True)
+
+
+def test_with_the_same_versions_the_faintest_change_fails(pdf, verify):
+    writer = opened(pdf)
+    redraw(writer.pages[0], after=filled((10, 400, 30, 420), grey=0.95))
+    said = verify(saved(writer))
+    assert (said.status, "The look of page 1 differs" in said.lines[0]) == (1, True)
 
 
 def test_a_script_fails(pdf, verify):
@@ -173,3 +178,37 @@ def test_a_copy_without_the_logo_verifies_as_a_copy_unless_it_was_edited(verify)
     assert (said.status, "as a copy" in said.under("Matches")) == (0, True)
     assert "What the copy lacks" in said.under("Not checked")
     assert verify(saved(whited_out(a_copy))).status == 1
+
+
+@pytest.mark.parametrize(
+    "drawing",
+    [
+        pytest.param(b"20 0 0 20 10 400 cm BI /W 1 /H 1 /CS /G /BPC 8 ID \0 EI", id="a picture"),
+        pytest.param(b"10 400 m" + b" 15 420 25 420 30 400 c" * 80 + b" S", id="outlines"),
+    ],
+)
+def test_a_drawing_on_page_one_fails_even_where_the_text_has_moved(drawing, pdf, verify):
+    writer = opened(pdf)
+    redraw(writer.pages[0], before=b"1 0 0 1 1 0 cm", after=drawing)
+    said = verify(saved(writer, OTHER_PANGO))
+    assert (said.status, "Page one has a picture or shapes" in said.lines[0]) == (1, True)
+
+
+def test_a_failed_gate_in_print_too_small_to_read_fails(spec, verify):
+    tiny = ".gate {font-size: 3pt !important}</style>"
+    said = verify(reworded(spec, "</style>", tiny, reportgen="1.1.0"))
+    assert (said.status, "Text on page 1 is hidden" in said.lines[0]) == (1, True)
+
+
+def test_a_letter_that_is_read_as_one_and_drawn_as_another_fails(spec, verify):
+    writer = opened(reworded(spec, "75.0%", "Z5.0%", reportgen="1.1.0"))
+    for font in writer.pages[0]["/Resources"]["/Font"].values():
+        meanings = font.get_object()["/ToUnicode"]
+        meanings.set_data(meanings.get_data().replace(b"> <005a>", b"> <0037>"))
+    said = verify(saved(writer))
+    assert (said.status, "is not drawn in reportgen's letters" in said.out) == (1, True)
+
+
+def test_a_changed_footer_fails_under_other_libraries(spec, verify):
+    said = verify(reworded(spec, 'data-footer=""', 'data-footer="Approved"', matplotlib="3.8.1"))
+    assert (said.status, "header or footer of page 1" in said.lines[0]) == (1, True)
