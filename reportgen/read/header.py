@@ -149,8 +149,9 @@ def _is_a_case_with_an_id(first: Sequence[str], below: Sequence[Sequence[str]]) 
     others_fit = []
     for position, cell in enumerate(first):
         column = [row[position].strip() for row in below if position < len(row)]
-        is_unique_text = len(set(column)) == len(column) and not any(map(NUMBER.fullmatch, column))
-        if cell and not is_unique_text:
+        is_text = not any(map(NUMBER.fullmatch, column))
+        holds_ids = is_text and len(set(column)) > len(column) / 2
+        if cell and not holds_ids:
             names_a_class = cell.isdecimal() and not any(map(str.isdecimal, column))
             others_fit.append(_like_data(cell, position, below) and not names_a_class)
     return bool(others_fit) and all(others_fit)
