@@ -73,3 +73,22 @@ def test_threads_write_what_one_thread_does_and_change_no_setting(python, monkey
     assert len(one) > 12
     assert [path for path in one if many[path] != one[path]] == []
     assert json.loads(done.stdout) == []
+
+
+FIRST_SPECS = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from reportgen import pipeline
+from reportgen.spec.model import Spec
+
+assert Spec.__pydantic_complete__  # a thread can meet the parent's validator while it is built
+sys.setswitchinterval(1e-6)
+spec = {"models": [{"counts": {"tp": 1, "fn": 2, "fp": 3, "tn": 4}}], "columns": {"truth": "y"}}
+with ThreadPoolExecutor(16) as pool:
+    print({loaded.spec.models[0].counts.tn for loaded in pool.map(pipeline.load_spec, [spec] * 64)})
+"""
+
+
+def test_threads_may_all_read_their_first_spec_at_once(python):
+    done = python("-c", FIRST_SPECS)
+    assert (done.stdout, done.stderr) == ("{4}\n", "")

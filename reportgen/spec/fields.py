@@ -110,7 +110,9 @@ def key(description: str, default: Any = None, **limits: Any) -> Any:
 
 
 class SpecBlock(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True
+    )  # deferring the build is unsafe in threads
 
     @model_validator(mode="before")
     @classmethod
