@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from reportgen.checks import skill
+from reportgen.metrics import without_classes
 from reportgen.results import Analysis, Finding, Limits, ModelResult, Task, Verdict
 from reportgen.wording import cases_found, plural, quoted, rough_percent
 
@@ -73,10 +74,11 @@ def _of_two_classes(model: ModelResult, *, positive: str) -> str:
 
 def _of_several_classes(model: ModelResult) -> str:
     right, recalls = rough_percent(model.metrics["accuracy"].value), model.recalls
-    worst = min(recalls, key=recalls.__getitem__)
+    worst = min((c for c in recalls if c not in model.stray_classes), key=recalls.__getitem__)
     if recalls[worst] == 1:
         return f"It labels {right} of the cases correctly."
+    lowest = without_classes("lowest recall", model.stray_classes)
     return (
-        f"It labels {right} of the cases correctly; its lowest recall is "
+        f"It labels {right} of the cases correctly; its {lowest} is "
         f"{rough_percent(recalls[worst])}, for {quoted(worst)}."
     )

@@ -93,6 +93,11 @@ def test_each_model_is_judged_by_its_own_findings(order):
             {"classes": list("abc")},
             "It labels 80% of the cases correctly; its lowest recall is 60%, for “b”.",
         ),
+        (
+            {"matrix": [[900, 100, 0], [300, 700, 0], [1, 0, 0]]},
+            {"classes": list("abc")},
+            "It labels 80% of the cases correctly; its lowest recall without “c” is 70%, for “b”.",
+        ),
         ({"matrix": np.diag([5, 5, 5]).tolist()}, {}, "It labels 100% of the cases correctly."),
     ],
 )
