@@ -10,6 +10,7 @@ def run(given: CheckInput) -> Answer:
     }
     if not never:
         return Passed("every class that occurs is predicted at least once")
+    never = {name: n for name, n in never.items() if name not in model.stray_classes} or never
     severity: Severity = "critical"
     one_of_two = len(model.judged_classes) == 2 and never.keys() & {*model.judged_classes}
     if given.analysis.task is not Task.BINARY and not one_of_two:

@@ -19,7 +19,9 @@ MOSTLY = 0.5  # critical where this share of one side has no label
 def run(given: CheckInput) -> Answer:
     model, found = given.model, given.model.unlabelled
     if found is None:
-        return NotApplicable("needs the rows whose true label is unknown, with missing: exclude")
+        return NotApplicable(
+            "needs rows with no true label, under missing: exclude or ignore_labels"
+        )
     c = model.class_counts[given.positive]
     passed, flagged = found.unflagged + c.fn + c.tn, found.flagged + c.flagged
     among_passed, among_flagged = found.unflagged / max(passed, 1), found.flagged / max(flagged, 1)

@@ -40,7 +40,7 @@ def from_file(
     rows.screen_partners(labels.truth.ignored)
     output, output_notes = outputs(plan, labels.prediction, rows, settled)
     truth = rows.aligned(label, classes.codes(labels.truth))
-    blank = truth == k if labels.ignored is None else (truth == k) & ~labels.ignored
+    blank = truth == k  # or ignored
     rows.lacking(label, blank, "true label")
     _screen_context(rows)
     run, run_notes = _runs(rows)

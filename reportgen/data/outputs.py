@@ -19,6 +19,7 @@ from reportgen.read.factor import Factor
 from reportgen.read.table import Ref
 from reportgen.results import DataNote, Task
 from reportgen.stats.arrays import Array, code_type
+from reportgen.stats.strays import STRAY_CLASS_SHARE
 from reportgen.wording import joined, number, plural, quoted
 
 ORDER_ROWS = 10_000  # enough to see which score goes with which prediction
@@ -120,12 +121,16 @@ def _scores(plan: SamplePlan, rows: Screening, settled: Settled) -> tuple[Array,
     columns, notes = _screened_scores(plan, rows)
     if scores.single or scores.confidence:
         return columns[0][1], notes
-    _require_scores_for_labels(plan, rows, settled)
+    unscored, first_row = (
+        _unscored_classes(plan, rows, settled),
+        rows.contents.tables[table].where(0),
+    )
     order, order_notes = _class_order(
-        plan, settled, width=len(columns), first_row=rows.contents.tables[table].where(0)
+        plan, settled, unscored, width=len(columns), first_row=first_row
     )
     notes += order_notes
-    matrix = np.column_stack([columns[order.index(c)][1] for c in range(k)])
+    by_class = [values for _, values in columns] + [np.zeros(len(columns[0][1])) for _ in unscored]
+    matrix = np.column_stack([by_class[order.index(c)] for c in range(k)])
     if rows.dropped is not None:
         matrix[rows.dropped] = 0
     if score_type == "probability":
@@ -178,30 +183,37 @@ def _screened_scores(
     return columns, [table.note("inferred", text)]
 
 
-def _require_scores_for_labels(plan: SamplePlan, rows: Screening, settled: Settled) -> None:
+def _unscored_classes(plan: SamplePlan, rows: Screening, settled: Settled) -> list[int]:
+    """Classes that the model never learnt, and so gives no chance. Only a few rows may name one."""
     roles, classes = plan.roles, settled.classes
     if not isinstance(named := roles.scores.by_class, dict):
-        return
+        return []
     scored = {classes.require(label, plan.place) for label in named}
+    can_be_implied = plan.model.score_type == "probability" and len(scored) > 2
     for ref in filter(None, map(roles.columns.get, ("truth", "prediction"))):
         column = rows.contents[ref]
-        for level in column.labels.levels:
-            if (code := classes.find(level)) is not None and code not in scored:
-                raise label_error(
-                    column,
-                    level,
-                    f"{shown(level)} has no score, as {listing(named, 8)} have. Correct the label, "
-                    "or export its score and name that under `columns.scores`.",
-                )
+        factor = column.labels
+        odd = [c is not None and c not in scored for c in map(classes.find, factor.levels)]
+        if any(odd) and (
+            np.array(odd)[factor.codes].mean() > STRAY_CLASS_SHARE or not can_be_implied
+        ):
+            level = factor.levels[odd.index(True)]
+            raise label_error(
+                column,
+                level,
+                f"{shown(level)} has no score, as {listing(named, 8)} have. Correct the label, "
+                "or export its score and name that under `columns.scores`.",
+            )
+    return sorted(set(range(len(classes.names))) - scored) if can_be_implied else []
 
 
 def _class_order(
-    plan: SamplePlan, settled: Settled, *, width: int, first_row: str
+    plan: SamplePlan, settled: Settled, unscored: Sequence[int], *, width: int, first_row: str
 ) -> tuple[list[int], list[DataNote]]:
-    """The class of each score column."""
+    """The class of each score column, and then the `unscored` ones."""
     classes, named, k = settled.classes, plan.roles.scores.by_class, len(settled.classes.names)
     if isinstance(named, dict):
-        order = [classes.require(label, plan.place) for label in named]
+        order = [*(classes.require(label, plan.place) for label in named), *unscored]
         if sorted(order) != list(range(k)):
             absent = [name for code, name in enumerate(classes.names) if order.count(code) != 1]
             raise DataError(
@@ -209,7 +221,9 @@ def _class_order(
                 "it under "
                 "`columns.scores`."
             )
-        return order, []
+        without = joined((quoted(classes.names[code]) for code in unscored), 3)
+        text = f"There is no score for {without}, so the model is taken to give no chance of it."
+        return order, [plan.roles.table.note("inferred", text)] if unscored else []
     if width != k:
         raise DataError(
             f"{first_row}: there are {width} scores for {k} classes "

@@ -21,6 +21,7 @@ QUARTERS = {"q1": " 1", "q2": " 4", "q3": " 7", "q4": " 10"}
 EXCEL_DAY_ZERO = date(1899, 12, 30)
 # The shapes of a date, once its parts are joined by hyphens, and the format that reads each.
 DAY, MONTH, YEAR = r"\d\d?", "[a-z]{3}", r"(?:1[89]\d\d|2[01]\d\d|2200)"
+ISO_DAY = r"^(\d{4}-\d\d-\d\d)$"  # which may be a placeholder, such as 9999-12-31
 EITHER_ORDER = {rf"{DAY}-{DAY}-\d\d": "{}-%y", rf"{DAY}-{DAY}-\d{{4}}": "{}-%Y"}
 ONE_READING = {
     f"{YEAR}-{DAY}-{DAY}": "%Y-%m-%d",
@@ -64,7 +65,9 @@ def _readings(days: pl.Series) -> Array:
     written = pl.col("day").str.to_lowercase()
     serial = written.str.extract(r"^([2-6]\d{4})(?:\.\d+)?$").cast(pl.Int32)
     prepared = pl.DataFrame({"day": days}).select(
-        text=_hyphenated(written), from_excel=pl.lit(EXCEL_DAY_ZERO) + pl.duration(days=serial)
+        text=_hyphenated(written),
+        from_excel=pl.lit(EXCEL_DAY_ZERO) + pl.duration(days=serial),
+        of_any_year=written.str.extract(ISO_DAY).str.to_date("%Y-%m-%d", strict=False),
     )
 
     def dates(order: str) -> pl.Expr:
@@ -73,7 +76,7 @@ def _readings(days: pl.Series) -> Array:
             pl.col("text").str.extract(f"^({shape})$").str.to_date(form, strict=False)
             for shape, form in formats.items()
         )
-        return pl.coalesce("from_excel", *read).cast(pl.Datetime("us")).alias(order)
+        return pl.coalesce("from_excel", *read, "of_any_year").cast(pl.Datetime("us")).alias(order)
 
     return prepared.select(dates("%d-%m"), dates("%m-%d")).to_numpy()
 

@@ -8,13 +8,12 @@ import re
 from reportgen.results import Results
 from reportgen.verify.differences import Discrepancy
 
-# Every release has computed these. A report without a later metric may just be older.
+# Every release has computed these. A report without another metric may just be older, or have
+# passed over a column of scores that is found today.
 FIRST_METRICS = (
     "accuracy|balanced_accuracy|fpr|fnr|fdr|false_omission_rate|g_mean|mcc|kappa|informedness"
     "|markedness|lr_positive|lr_negative|diagnostic_odds_ratio|lift|prevalence|selection_rate"
-    "|majority_baseline|gini|ks|log_loss|brier|brier_skill|ece|calibration_slope"
-    "|calibration_intercept|observed_expected|roc_auc_ovo|top_2_accuracy"
-    "|(precision|recall|specificity|npv|f1|f2|f0_5|jaccard|roc_auc|average_precision)"
+    "|majority_baseline|(precision|recall|specificity|npv|f1|f2|f0_5|jaccard)"
     "(_macro|_weighted|_micro)?"
 )
 METRIC_SETS = r"(metrics|baseline|at_deployment|per_class\..*|slices\[\]\.metrics)"

@@ -49,7 +49,8 @@ def discrepancies(stored: Any, fresh: Any, route: Route = ()) -> Iterator[Discre
         yield from _in_lists(stored, fresh, route)
     elif has_parts and kinds & {dict, list} and len(kinds) > 1:
         yield from discrepancies(ABSENT, fresh, route)
-        yield from discrepancies(stored, ABSENT, route)
+        if stored is not None:  # which only says that the report lacks them
+            yield from discrepancies(stored, ABSENT, route)
     elif not _same(stored, fresh):
         yield Discrepancy(route=route, stored=stored, fresh=fresh)
 

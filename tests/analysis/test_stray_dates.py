@@ -114,3 +114,11 @@ def test_uneven_dates_are_no_strays(dates):
 def test_a_row_of_counts_is_as_many_dates_as_it_has_cases(cases, stray):
     dates = np.append(days("2024-01-01", 100, 100), np.datetime64("2019-01-01"))
     assert stray_dates(dates, np.append(np.full(100, 50.0), cases))[-1] == stray
+
+
+@pytest.mark.parametrize("day", ["9999-12-31", "0001-01-01", "0224-03-05"])
+@pytest.mark.parametrize("clock", ["", " 00:00:00", "T23:59:59"])
+def test_a_stray_date_is_read_from_text(day, clock):
+    frame = drifting().with_columns(pl.col("day").cast(str))
+    frame = frame.with_columns(day=frame["day"].scatter(0, day + clock))
+    assert f"1 case is dated {day}" in notes(review(frame, **TIMED))[0]

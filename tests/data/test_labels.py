@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from tests.support import findings, model, refusal, review, write
+from tests.support import expanded, findings, model, refusal, review, write
 
 
 def table(truth, prediction):
@@ -136,3 +136,11 @@ def test_a_row_of_weight_0_is_left_out_and_counted():
     name = write("p.csv", "truth,pred,w\n1,1,3\n1,0,1\n1,0,0\n0,0,1\n")
     found = model(name, columns={"weight": "w"})
     assert (found["metrics"]["recall"]["value"], found["excluded_rows"]) == (0.75, 1)
+
+
+def test_ignored_labels_count_as_unknown_where_only_flagged_cases_were_checked():
+    rows = expanded(
+        {("1", 1): 400, ("0", 1): 100, ("1", 0): 20, ("0", 0): 180, ("unknown", 0): 1800}
+    )
+    (found,) = findings(review(rows, ignore_labels=["unknown"]), "selective-labels")
+    assert found["severity"] == "critical"

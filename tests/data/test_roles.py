@@ -169,11 +169,29 @@ def test_a_column_that_looks_like_a_score_and_is_not_used_gets_one_hint(cli):
 
 
 def test_a_label_without_a_score_column_is_refused_by_its_line():
-    truth = [*SEVERAL.truth[:-1], "cat."]
+    truth = [*SEVERAL.truth[:-2], "cat.", "cat."]
     message = refusal(csv({"truth": truth} | SEVERAL.by_class("p_{}")))
-    assert message.startswith('p.csv, line 201, column "truth": "cat." has no score')
+    assert message.startswith('p.csv, line 200, column "truth": "cat." has no score')
 
 
 def test_a_few_confidences_below_all_the_others_are_no_cut():
     rows = ["0,0,0.6", "1,0,0.55", *(f"1,1,0.{digits}" for digits in range(70, 90))]
     assert model(lines("p.csv", ["truth,pred,score", *rows]))["metrics"]["roc_auc"]["value"] == 1
+
+
+def test_an_unused_or_stray_class_needs_no_score_column():
+    made = made_up("cat", "dog", "eel", rows=1000)
+    table = csv({"truth": made.truth} | made.by_class("p_{}"))
+    made.check(review(table, classes=[*made.classes, "fox"]))
+    truth = [*made.truth[:-1], "fox"]
+    results = review(csv({"truth": truth} | made.by_class("p_{}")))
+    assert results["models"][0]["metrics"]["accuracy"]["value"] == np.mean(made.predicted == truth)
+    assert any("no score for “fox”" in note["text"] for note in results["data"])
+
+
+def test_a_lost_score_column_is_not_taken_for_an_unused_class():
+    made = made_up("ant", "cat", "dog", "eel")
+    seen = made.truth != "ant"
+    columns = {"truth": made.truth} | {f"p_{c}": made.by_class()[c] for c in made.classes[1:]}
+    table = csv({name: values[seen] for name, values in columns.items()})
+    assert "do not add up to 1" in refusal(table, classes=made.classes)

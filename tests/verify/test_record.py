@@ -5,6 +5,8 @@ import random
 
 import pytest
 
+import reportgen
+from tests.support import scored, write
 from tests.verify.support import FAILED_GATE, claim
 
 each_claim = pytest.mark.parametrize(
@@ -92,6 +94,17 @@ def test_a_finding_that_another_release_lacks_is_named(results, verify):
     said = verify(claim(results, reportgen="1.1.0"), "-q")
     assert headlines[0] in said.under("Not checked")
     assert verify(results, "--strict").status == 1
+
+
+def test_another_release_may_have_passed_over_the_scores(verify):
+    write("data/p.csv", scored(200).write_csv())
+    results = reportgen.build(write("data/s.yaml", "models: [{file: p.csv}]")).to_dict()
+    del results["models"][0]["metrics"]["roc_auc"]
+    results["models"][0]["calibration"] = None
+    assert verify(results).status == 1
+    said = verify(claim(results, reportgen="1.0.0"))
+    assert (said.status, "does not store" in said.under("Not checked")) == (0, True)
+    assert "calibration" not in said.out
 
 
 def test_only_a_report_confirmed_whole_passes_in_silence(results, verify):
