@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.data import assemble, classes, deployment, labels, one_hot
 from reportgen.data.groups import MAX_SLICE_VALUES
 from reportgen.data.keys import paired_hash
-from reportgen.data.matching import label_hints, matched
+from reportgen.data.matching import full_stop_hints, label_hints, matched
 from reportgen.data.plan import Plan
 from reportgen.data.roles.confirm import confirmed, with_score_understood
 from reportgen.data.sample import Dataset, Sample
@@ -34,6 +34,7 @@ def dataset(loaded: LoadedSpec, plan: Plan, contents: Contents) -> Dataset:
     settled, more = classes.settle(loaded, found, [own.roles for own in plan.samples], contents)
     notes += more
     hints = [*(h for own in plan.samples for h in own.roles.hints), *label_hints(spec, rows)]
+    hints += [] if spec.classes else full_stop_hints(rows, found.names)
     model_rows = dict(zip(plan.models, rows, strict=False))
     reference_rows = dict(zip(plan.references, rows[len(plan.models) :], strict=True))
     samples, references, seen = {}, {}, None

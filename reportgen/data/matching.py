@@ -78,3 +78,19 @@ def label_hints(spec: Spec, models: Sequence[Matched]) -> list[DataNote]:
             if spelling(label) in NO_LABEL and spelling(label) not in predicted
         ]
     return hints
+
+
+def full_stop_hints(models: Sequence[Matched], classes: Collection[str]) -> list[DataNote]:
+    """Classes such as "yes" and "yes." are kept apart, though they are seldom meant to be."""
+    twins = [name for name in classes if name.endswith(".") and name[:-1] in classes]
+    return [
+        column.column.table.note(
+            "inferred",
+            f"{quoted(name)} and {quoted(name[:-1])} count as different classes. If they are one, "
+            "remove the full stop.",
+        )
+        for own in models
+        for column in own.columns
+        for name in twins
+        if name in column.uses
+    ]

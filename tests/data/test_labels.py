@@ -144,3 +144,8 @@ def test_ignored_labels_count_as_unknown_where_only_flagged_cases_were_checked()
     )
     (found,) = findings(review(rows, ignore_labels=["unknown"]), "selective-labels")
     assert found["severity"] == "critical"
+
+
+def test_a_label_with_a_full_stop_is_a_class_and_the_console_says_so(cli):
+    said = cli("build", table(["a", "b", "b"], ["a", "b.", "b"]), "--format", "json")[1]
+    assert "“b.” and “b” count as different classes" in said

@@ -174,11 +174,6 @@ def test_a_label_without_a_score_column_is_refused_by_its_line():
     assert message.startswith('p.csv, line 200, column "truth": "cat." has no score')
 
 
-def test_a_few_confidences_below_all_the_others_are_no_cut():
-    rows = ["0,0,0.6", "1,0,0.55", *(f"1,1,0.{digits}" for digits in range(70, 90))]
-    assert model(lines("p.csv", ["truth,pred,score", *rows]))["metrics"]["roc_auc"]["value"] == 1
-
-
 def test_an_unused_or_stray_class_needs_no_score_column():
     made = made_up("cat", "dog", "eel", rows=1000)
     table = csv({"truth": made.truth} | made.by_class("p_{}"))

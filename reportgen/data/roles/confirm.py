@@ -165,8 +165,6 @@ def _is_binary_confidence(roles: Roles, score: Array, predicted: Factor) -> bool
     # Every score for one class is above every score for the other, and yet all of them are high.
     if found[0].low < 0.5:
         return False
-    if min(own.rows for own in found) < evidence.FEWEST_TO_TELL:
-        return True  # a few confidences may well lie below all the others
     raise DataError(
         f"{roles.table.label}: {shown(name)} is never below 0.5, so it could be the confidence in "
         "the predicted class, or the positive class's probability cut at a high threshold.\n"

@@ -23,7 +23,6 @@ class ScoreRange(NamedTuple):
     """The scores of the rows with one label."""
 
     label: str
-    rows: int
     low: float
     mean: float
     high: float
@@ -46,11 +45,7 @@ def spreads(labels: Factor, score: Array) -> list[ScoreRange]:
     for label, rows in (rows_by_label(labels) or {}).items():
         if (rows := rows & usable).any():
             own = score[rows]
-            found.append(
-                ScoreRange(
-                    label=label, rows=len(own), low=own.min(), mean=own.mean(), high=own.max()
-                )
-            )
+            found.append(ScoreRange(label=label, low=own.min(), mean=own.mean(), high=own.max()))
     return sorted(found, key=lambda spread: spread.mean)
 
 
