@@ -34,6 +34,7 @@ def pytest_runtest_makereport():
 def in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SOURCE_DATE_EPOCH", EPOCH)
+    monkeypatch.setenv("JAVA_OPTS", "-XX:TieredStopAtLevel=1")  # halves veraPDF's work
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """Read .npy and .npz files. Nothing is unpickled, and no header is believed beyond its file."""
 
 import math
+import sys
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -115,6 +116,14 @@ def from_numpy(values: Array) -> pl.Series:
     return pl.Series(np.ascontiguousarray(values, kind))
 
 
+def _stored_column(values: Array, position: int) -> pl.Series:
+    if values.dtype.kind == "U":
+        points = np.ascontiguousarray(values, values.dtype.newbyteorder("=")).view(np.uint32)
+        if ((points > sys.maxunicode) | ((points >= 0xD800) & (points <= 0xDFFF))).any():
+            raise UnreadableColumn(position, "the text is damaged. Save the array again.")
+    return from_numpy(values)
+
+
 def open_npy(file: InputFile) -> Part:
     array = _header(partial(_opened, file), file.size)
     fields = array.kind.names if len(array.shape) == 1 and not array.kind.hasobject else None
@@ -127,11 +136,11 @@ def open_npy(file: InputFile) -> Part:
 
     def column(block: Array, position: int) -> pl.Series:
         if not fields:
-            return from_numpy(block.reshape(len(block), width)[:, position])
+            return _stored_column(block.reshape(len(block), width)[:, position], position)
         values = block[fields[position]]
         if problem := _problem(values.dtype, values.shape):
             raise UnreadableColumn(position, problem)
-        return from_numpy(values)
+        return _stored_column(values, position)
 
     def read(positions: Sequence[int], rows: int) -> Iterator[list[pl.Series]]:
         for block in array.blocks(max(min(rows, BLOCK_BYTES // array.row_bytes), 1)):
@@ -170,7 +179,7 @@ def open_npz(file: InputFile, members: Sequence[zipfile.ZipInfo]) -> Part:
         widest = max(arrays[position].row_bytes for position in positions)
         rows = max(min(rows, 4 * BLOCK_BYTES // widest), 1)
         for blocks in zip(*(arrays[position].blocks(rows) for position in positions), strict=True):
-            yield [from_numpy(block) for block in blocks]
+            yield list(map(_stored_column, blocks, positions))
 
     heavy = {i for i, array in enumerate(arrays) if array.row_bytes > HEAVY_CELL_BYTES}
     return typed_part(read, names, label=file.label, format="NumPy arrays", heavy=heavy)

@@ -152,3 +152,11 @@ def test_random_damage_gives_a_result_or_our_own_error(capfd, name, place, patch
     with contextlib.suppress(reportgen.ReportgenError):
         assert model(name, slices=["region"])["rows"] > 0
     assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("point", [0xD831, 0x110000])
+def test_text_that_is_no_unicode_is_refused(point):
+    labels = np.array([97, 98, point], np.uint32).view("U1")
+    assert "the text is damaged" in refusal(
+        write("p.npy", npy(labels)), truth_file=write("t.txt", "a\nb\nb\n")
+    )
