@@ -16,8 +16,7 @@ from reportgen.wording import cases_found, quoted, rough_percent
 
 def run(given: CheckInput) -> Answer:
     model = given.model
-    accuracy = model.metrics["accuracy"].value
-    recalls = {label: model.per_class[label]["recall"].value for label in model.judged_classes}
+    accuracy, recalls = model.metrics["accuracy"].value, model.recalls
     bar = accuracy - given.limits["gap"]
 
     def clearly_below(label: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -61,19 +61,19 @@ class Classes:
     def task(self) -> Task:
         return Task.of(len(self.names))
 
-    @cached_property
-    def _loose(self) -> dict[str, set[str]]:
+    def _names_by(self, likeness: Callable[[str], str]) -> dict[str, set[str]]:
         found: dict[str, set[str]] = {}
         for alias, name in self.aliases.items():
-            found.setdefault(spelling(alias), set()).add(name)
+            found.setdefault(likeness(alias), set()).add(name)
         return found
 
     @cached_property
+    def _loose(self) -> dict[str, set[str]]:
+        return self._names_by(spelling)
+
+    @cached_property
     def _unwrapped(self) -> dict[str, set[str]]:
-        found: dict[str, set[str]] = {}
-        for alias, name in self.aliases.items():
-            found.setdefault(unwrapped(alias), set()).add(name)
-        return found
+        return self._names_by(unwrapped)
 
     @cached_property
     def _positions(self) -> dict[str, int]:

@@ -121,10 +121,8 @@ def _scores(plan: SamplePlan, rows: Screening, settled: Settled) -> tuple[Array,
     columns, notes = _screened_scores(plan, rows)
     if scores.single or scores.confidence:
         return columns[0][1], notes
-    unscored, first_row = (
-        _unscored_classes(plan, rows, settled),
-        rows.contents.tables[table].where(0),
-    )
+    unscored = _unscored_classes(plan, rows, settled)
+    first_row = rows.contents.tables[table].where(0)
     order, order_notes = _class_order(
         plan, settled, unscored, width=len(columns), first_row=first_row
     )

@@ -74,7 +74,7 @@ def _of_two_classes(model: ModelResult, *, positive: str) -> str:
 
 def _of_several_classes(model: ModelResult) -> str:
     right, recalls = rough_percent(model.metrics["accuracy"].value), model.recalls
-    worst = min((c for c in recalls if c not in model.stray_classes), key=recalls.__getitem__)
+    worst = min(recalls, key=recalls.__getitem__)
     if recalls[worst] == 1:
         return f"It labels {right} of the cases correctly."
     lowest = without_classes("lowest recall", model.stray_classes)

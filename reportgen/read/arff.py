@@ -7,10 +7,10 @@ from itertools import islice
 from reportgen.errors import DataError, shown
 from reportgen.read.header import column_names, require_few_enough_columns
 from reportgen.read.part import Batches, Part, head_rows, in_batches, text_frame
+from reportgen.read.quoting import QUOTED
 from reportgen.read.text import TextFile, TextPass, filled_lines
 from reportgen.wording import plural
 
-QUOTED = r"'(?:[^'\\]|\\.)*'" + r'|"(?:[^"\\]|\\.)*"'
 ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(\S+)", re.IGNORECASE)
 # Commas and spaces both separate. A comment is the last token of its line.
 TOKEN = re.compile(rf"%.*|{QUOTED}|[^\s,]+")

@@ -16,7 +16,7 @@ from reportgen.errors import DataError
 from reportgen.read import dialect as dialects
 from reportgen.read.dialect import Dialect
 from reportgen.read.header import filled
-from reportgen.read.part import Batch, Batches, Part, text_frame
+from reportgen.read.part import Batch, Batches, Part, in_batches, text_frame
 from reportgen.read.quoting import BrokenQuote, records
 from reportgen.read.text import MAX_LINE_BYTES, TextFile, TextPass, lines_of, require_mostly_rows
 from reportgen.spec.model import Reading
@@ -26,7 +26,6 @@ from reportgen.wording import plural
 QUOTE, NEWLINE = ord('"'), ord("\n")
 SNIFFED_BYTES, MOST_SNIFFED_BYTES = 1 << 18, 1 << 22
 LONGEST_QUOTE = 64 * MAX_LINE_BYTES
-CAREFUL_ROWS = 100_000
 
 
 def open_delimited(file: TextFile, reading: Reading, known: set[str]) -> Part:
@@ -141,9 +140,12 @@ class _DelimitedPass:
         return Batch(frame, line + np.searchsorted(np.flatnonzero(breaks), starts))
 
     def _carefully(self, text: Iterable[str], line: int, names: Sequence[str]) -> Iterator[Batch]:
+        return in_batches(self._strict_rows(text, line, names), names)
+
+    def _strict_rows(
+        self, text: Iterable[str], line: int, names: Sequence[str]
+    ) -> Iterator[tuple[int, list[str]]]:
         width, positions = len(self.dialect.names), [self.dialect.names.index(n) for n in names]
-        rows: list[list[str]] = []
-        lines: list[int] = []
         try:
             for first, _, cells in records(text, self.dialect.separator, line):
                 if not filled(cells):
@@ -153,15 +155,9 @@ class _DelimitedPass:
                 elif len(cells) < width or filled(cells[width:]):
                     raise self._ragged(first, len(cells))
                 else:
-                    rows.append([cells[position] for position in positions])
-                    lines.append(first)
-                if len(rows) == CAREFUL_ROWS:
-                    yield Batch(text_frame(rows, names), np.array(lines))
-                    rows, lines = [], []
+                    yield first, [cells[position] for position in positions]
         except BrokenQuote as error:
             raise dialects.broken_quote(self.label, error.line) from None
-        if rows:
-            yield Batch(text_frame(rows, names), np.array(lines))
 
     def _pass_over(self, kind: str, line: int) -> None:
         self.skipped[kind] += 1

@@ -10,6 +10,7 @@ from reportgen.read.text import MAX_LINE_BYTES
 
 DOUBLED = r'"[^"]*(?:""[^"]*)*"'
 BACKSLASHED = r'"[^"\\]*(?:\\.[^"\\]*)*"'  # as Spark and R's write.table quote
+QUOTED = rf"'(?:[^'\\]|\\.)*'|{BACKSLASHED}"  # as in Python, JSON and ARFF
 
 
 def _private_csv() -> Any:

@@ -10,11 +10,11 @@ from typing import TypeAlias
 
 import polars as pl
 
+from reportgen.read.quoting import QUOTED
 from reportgen.read.values import as_text
 
 ScoreForm: TypeAlias = Callable[[Sequence[pl.Series]], pl.DataFrame]
 
-QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 WRAPPED_NUMBER = rf"""['"]?(?:[\w.]+\()?({NUMBER})"""  # as in '0.9' and np.float32(0.9)
 LABEL_KEY = r"""['"](?:label|class|key)['"]\s*:\s*"""

@@ -75,9 +75,8 @@ class ModelResult:
 
     @property
     def recalls(self) -> dict[str, float]:
-        """The recall of each class that occurs."""
-        recalls = {name: metrics["recall"] for name, metrics in self.per_class.items()}
-        return {name: recall.value for name, recall in recalls.items() if recall.defined}
+        """The recall of each class that is judged."""
+        return {name: self.per_class[name]["recall"].value for name in self.judged_classes}
 
     @property
     def judged_classes(self) -> list[str]:
