@@ -102,7 +102,7 @@ def build(
     with working(quiet=quiet) as progress:
         from reportgen import pipeline
         from reportgen.output.atomic import direct
-        from reportgen.output.delivery import deliver, index_pages
+        from reportgen.output.delivery import deliver, index_address, index_pages
         from reportgen.render import console
         from reportgen.report import parse_formats
 
@@ -125,7 +125,8 @@ def build(
             for folder, spec in loaded.items()
         }
         lines = [line for report in reports.values() for line in report._account()]
-        parcels = [report._parcel(folder, chosen) for folder, report in reports.items()]
+        index = index_address(top) if several else ""
+        parcels = [r._parcel(folder, chosen, index=index) for folder, r in reports.items()]
         receipt = deliver(parcels, index_pages(top, parcels, chosen) if several else None)
     failed = [report._results for report in reports.values() if not report.passed]
     if quiet:

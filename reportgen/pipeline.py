@@ -6,13 +6,13 @@ Heavy libraries are imported at the step that needs them, so a spec error is ans
 import datetime
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.assets import load_assets
 from reportgen.checks.runner import limits_in_force, run_checks
-from reportgen.decision import decide, gate_scope
+from reportgen.decision import decide, gate_scope, metric_scope
 from reportgen.errors import DataError, SpecError
 from reportgen.metrics import METRICS, spellings
 from reportgen.output.guard import check_targets
@@ -73,10 +73,12 @@ def review(
     analysis = analyse(data, spec, progress)
     limits = limits_in_force(spec.limits)
     one_class = followed(data, spec, gate_scope.of_one_class(spec, data.classes))
-    judgement = decide(analysis, run_checks(analysis, limits), limits, spec, followed=one_class)
+    answers = run_checks(analysis, limits)
+    conclusion, judgement = decide(analysis, answers, limits, spec, followed=one_class)
     results = Results(
         title=spec.title,
-        **vars(analysis),
+        conclusion=conclusion,
+        **{part.name: getattr(analysis, part.name) for part in fields(analysis)},
         **vars(judgement),
         presentation=assets.presentation,
         data=data.notes,
@@ -104,11 +106,14 @@ def read_data(loaded: LoadedSpec, progress: Progress) -> "Dataset":
     tables = open_tables(sources(spec), loaded.folder, usual=spec, known=header_names(spec))
     try:
         planned = plan(loaded, tables)
-        return dataset(loaded, planned, load_columns(tables.values(), planned.requests, progress))
+        data = dataset(loaded, planned, load_columns(tables.values(), planned.requests, progress))
     except DataError as error:
         # A misread encoding may be why a name or a label was not found.
         notices = dict.fromkeys(n for table in tables.values() for n in table.parts[0].notices())
         raise DataError("\n".join([str(error), *notices])) from None
+    score_types = {n: None if s.score is None else s.score_type for n, s in data.samples.items()}
+    metric_scope.refuse_unusable(loaded, data.classes, score_types)
+    return data
 
 
 def validate(loaded: LoadedSpec, progress: Progress = silent) -> list[str]:

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from reportgen.render.document import Document
 
 DEFAULT_FORMATS = ("html", "pdf", "json")
+LINKED = {"pdf": "PDF", "json": "Results (JSON)", "csv": "Metrics (CSV)"}  # from the HTML page
 Progress = Callable[[str], None]
 
 
@@ -101,17 +102,21 @@ class Report:
 
         return Document(View(results=self._results, files=self._files))
 
-    def _parcel(self, folder: Path, formats: Sequence[str]) -> Parcel:
-        files: dict[str, bytes] = {}
+    def _parcel(self, folder: Path, formats: Sequence[str], *, index: str = "") -> Parcel:
+        """`index` is the address of a page that lists this report, if one is written."""
+        made: dict[str, dict[str, bytes]] = {}
         failures = []
-        for name in formats:
+        # The page comes last, as it links only to files that could be made.
+        for name in sorted(formats, key=lambda name: name == "html"):
             self._progress(f"Writing {name}")
+            beside = {words: FORMATS[kind] for kind, words in LINKED.items() if kind in made}
             try:
-                files |= self._render(name)
+                made[name] = self._render(name, beside | ({"All reports": index} if index else {}))
             except OutputError as error:
                 failures.append(f"No {name} was written. {error}")
                 if os.path.lexists(folder / FORMATS[name]):
                     failures[-1] += f" The {FORMATS[name]} already there is from an earlier build."
+        files = {file: content for name in formats for file, content in made.get(name, {}).items()}
         return Parcel(
             folder=folder,
             results=self._results,
@@ -137,7 +142,7 @@ class Report:
                 raise
             raise self._stored.damaged(MISFIT) from error
 
-    def _render(self, name: str) -> dict[str, bytes]:
+    def _render(self, name: str, beside: Mapping[str, str] | None = None) -> dict[str, bytes]:
         if name == "json":
             return {FORMATS[name]: self._json}
         with self._blaming_the_file():
@@ -149,5 +154,8 @@ class Report:
                 return markdown.render(self._document)
             if name == "pdf":
                 return {FORMATS[name]: pdf.render(self._document, self._json)}
-            page = html.page(self._document, "fragment" if name == "fragment" else "screen")
+            if name == "fragment":  # where it will be included, and so any address, is unknown
+                page = html.page(self._document, "fragment")
+            else:
+                page = html.page(self._document, "screen", beside=beside)
             return {FORMATS[name]: stamped(page, name, self._results).encode()}

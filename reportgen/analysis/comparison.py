@@ -13,14 +13,15 @@ from reportgen.analysis.paired import Paired, Side
 from reportgen.analysis.pairing import Match, pair
 from reportgen.analysis.runs import Runs
 from reportgen.metrics import HEADLINE, METRICS
-from reportgen.results import Comparison, Estimate, Pairing, Unmodified
+from reportgen.results import Comparison, Estimate, Pairing, Task, Unmodified
 from reportgen.stats import differences, significance
 from reportgen.stats.arrays import Array
 from reportgen.stats.differences import Difference
 
 RATES = {"accuracy": None, "recall": 1, "specificity": 0}  # metric -> the class it is among
-# These divide by the cases flagged, which can be few however large the test set is.
-OF_FLAGS = ("precision", "f1", "mcc", "precision_macro", "f1_macro")
+# Near enough to normal. The others divide by the cases flagged, which can be few however large the
+# test set is, or are skewed; so the models' own intervals are joined.
+BY_WALD = (*RATES, "balanced_accuracy", "f1_weighted", "roc_auc", "roc_auc_macro")
 NO_SPREAD = 1e-12
 SLIGHT = 0.25  # cases are ample if one more would add at most this share to a variance
 
@@ -32,6 +33,10 @@ class Tested:
     method: str
     difference: Difference
     delong: Difference | None = None
+
+
+def usually_compared(task: Task) -> list[str]:
+    return [metric for metric in HEADLINE[task] if metric != "top_2_accuracy"]
 
 
 def compare(
@@ -51,6 +56,12 @@ def compare(
         split = runs.shared(*samples, found.rows) if found.pairing.by else None
         pairings.append(replace(found.pairing, resampling=split.resampling if split else None))
         comparisons += _differences(found, sides[a], sides[b], split=split, classes=classes)
+    return pairings, with_holm(comparisons)
+
+
+def with_holm(unadjusted: Sequence[Comparison]) -> list[Comparison]:
+    """Each metric's p-values, adjusted for the number of pairs."""
+    comparisons = list(unadjusted)
     for metric in {c.metric for c in comparisons}:
         tested = {
             i: c.p_value
@@ -59,7 +70,7 @@ def compare(
         }
         for i, adjusted in zip(tested, significance.holm(list(tested.values())), strict=True):
             comparisons[i] = replace(comparisons[i], p_adjusted=adjusted)
-    return pairings, comparisons
+    return comparisons
 
 
 def _differences(
@@ -71,11 +82,8 @@ def _differences(
             Side(evaluation=side.evaluation.of_rows(rows))
             for side, rows in zip((a, b), found.rows, strict=True)
         )
-    metrics = [
-        metric
-        for metric in HEADLINE[a.evaluation.task]
-        if metric != "top_2_accuracy" and all(metric in s.evaluation.headline for s in (a, b))
-    ]
+    wanted = a.evaluation.compared or usually_compared(a.evaluation.task)
+    metrics = [metric for metric in wanted if all(metric in s.evaluation.headline for s in (a, b))]
     compared = {c.metric: c for c in _compared(pairing, a, b, metrics, split=split)}
     strays = a.evaluation.strays | b.evaluation.strays
     if strays.any() and all(s.evaluation.confusion.class_rows[~strays].any() for s in (a, b)):
@@ -120,7 +128,8 @@ def _recorded(pairing: Pairing, metric: str, tested: Tested) -> Comparison:
     if delong := tested.delong:
         estimate = Estimate.of(delong.value, delong.interval, "DeLong")
         textbook = Unmodified(difference=estimate, p_value=delong.p_value)
-    widest = 2 if metric == "mcc" else 1
+    least, most = METRICS[metric].range
+    widest = most - least
     low, high = found.interval
     return Comparison(
         a=pairing.a,
@@ -141,7 +150,7 @@ def _unpaired(metric: str, a: Evaluation, b: Evaluation) -> Tested:
 
 def _joined(metric: str, paired: Paired) -> Difference:
     a, b = paired.a.evaluation, paired.b.evaluation
-    correlation = paired.correlation(metric)
+    correlation = paired.correlation(metric) or 0.0
     return differences.mover(_own(metric, a), _own(metric, b), a.level, correlation=correlation)
 
 
@@ -159,10 +168,12 @@ def _case_by_case(metric: str, paired: Paired) -> Tested:
     if simple and metric in RATES:
         found = differences.tango(*paired.discordant(RATES[metric]), level)
         return Tested(method="McNemar and Tango", difference=replace(found, value=gap))
+    if metric not in BY_WALD and paired.correlation(metric) is None:
+        return _unpaired(metric, paired.a.evaluation, paired.b.evaluation)
     variance, allowance = paired.variance(metric), paired.allowance(metric)
     is_ample = allowance <= SLIGHT * variance
     # Under clusters the models' own intervals are resampled, and MOVER would pass on their noise.
-    if metric in OF_FLAGS and not (is_ample and paired.design.cluster is not None):
+    if metric not in BY_WALD and not (is_ample and paired.design.cluster is not None):
         return Tested(method="MOVER, paired, modified", difference=_joined(metric, paired))
     found = differences.wald(gap, variance + allowance, level)
     if not (simple and metric == "roc_auc"):
@@ -215,7 +226,7 @@ def _by_cases(
     variance = one_pass * (1 / resampling.repeats + 1 + resampling.test_to_training)
     variance += paired.allowance(metric)
     level = paired.a.evaluation.level
-    if metric in OF_FLAGS:
+    if metric not in BY_WALD:
         found = _joined(metric, paired)
         variance = max(variance, *(((end - found.value) / level.z) ** 2 for end in found.interval))
     freedom = math.inf

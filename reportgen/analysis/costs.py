@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from reportgen.analysis.evaluation import BinaryEvaluation
-from reportgen.analysis.thresholds import score_axis
+from reportgen.analysis.thresholds import operating_point, score_axis
 from reportgen.results import Costs, Series
 from reportgen.spec.model import ErrorCosts
 from reportgen.stats import significance
@@ -55,6 +55,7 @@ def costs(
         flag_everybody=everybody,
         cheapest_threshold=threshold,
         cheapest=cheapest,
+        at_cheapest=None if threshold is None else operating_point(evaluation, threshold, share),
         optimism=optimism,
         saving=current - cheapest - optimism,
         error=error,

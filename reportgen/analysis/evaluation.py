@@ -44,6 +44,7 @@ class Evaluation(ABC):
     sample: Sample
     classes: int
     level: Level
+    compared: tuple[str, ...] = ()  # the metrics to compare models on, if not the usual ones
 
     @staticmethod
     def of(sample: Sample, classes: int, level: Level) -> "Evaluation":
@@ -105,7 +106,7 @@ class Evaluation(ABC):
 
     @abstractmethod
     def _baseline_of_scores(self) -> dict[str, float]:
-        """The headline metrics of scores that only know the class sizes."""
+        """The metrics of scores that only know the class sizes."""
 
     @property
     def ranking(self) -> Ranking | None:
@@ -119,7 +120,7 @@ class Evaluation(ABC):
 
     @cached_property
     def headline(self) -> Metrics:
-        return self.metrics(HEADLINE[self.task])
+        return self.metrics(self.compared or HEADLINE[self.task])
 
     @cached_property
     def strays(self) -> Array:
@@ -162,18 +163,19 @@ class Evaluation(ABC):
         pairs = np.unique(combine(design.cluster, design.clusters, self.sample.truth, self.classes))
         return [int(count) for count in tally(pairs % self.classes, self.classes)]
 
-    def baseline(self) -> Metrics:
-        """What always naming the most common class would score."""
+    def baseline(self, also: Collection[str] = ()) -> Metrics:
+        """What always naming the most common class would score, where that can be said."""
         sizes = self.confusion.cells.positives
         present = np.flatnonzero(sizes)
         always = np.full(len(present), sizes.argmax())
         cells = Confusion.of(present, always, self.classes, Design(count=sizes[present])).cells
-        values = self._baseline_of_scores()
-        values |= {i: self.values_of(i, cells) for i in HEADLINE[self.task] if i not in values}
+        known, wanted = self._baseline_of_scores(), [*HEADLINE[self.task], *also]
+        values = {i: known[i] if i in known else self.values_of(i, cells) for i in wanted}
         undefined = Estimate.undefined("it never names the other class")
         return {
             i: undefined if np.isnan(value) else Estimate.exactly(value, "on this test set")
             for i, value in values.items()
+            if value is not None
         }
 
     def skill(self) -> Skill:
@@ -299,7 +301,9 @@ class BinaryEvaluation(Evaluation):
         return (p.scores.score >= threshold).view(np.uint8), threshold
 
     def _baseline_of_scores(self) -> dict[str, float]:
-        return {"roc_auc": 0.5}
+        cells = self.table.cells
+        share = float(cells.positives / cells.total)
+        return {"roc_auc": 0.5, "average_precision": share, "gini": 0, "ks": 0, "brier_skill": 0}
 
 
 class MulticlassEvaluation(Evaluation):
@@ -381,4 +385,6 @@ class MulticlassEvaluation(Evaluation):
 
     def _baseline_of_scores(self) -> dict[str, float]:
         sizes = self.confusion.cells.positives
-        return {"roc_auc_macro": 0.5, "top_2_accuracy": np.sort(sizes)[-2:].sum() / sizes.sum()}
+        guessing = dict.fromkeys(("roc_auc_macro", "roc_auc_weighted", "roc_auc_ovo"), 0.5)
+        top_two = np.sort(sizes)[-2:].sum() / sizes.sum()
+        return guessing | {"top_2_accuracy": top_two, "brier_skill": 0}

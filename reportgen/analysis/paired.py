@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.analysis.evaluation import Evaluation
+from reportgen.analysis.influences import influence
 from reportgen.stats.arrays import CHUNK, Array, combine, dot, ratio, tally
 from reportgen.stats.confusion import Confusion
 from reportgen.stats.design import Design
@@ -15,6 +16,7 @@ from reportgen.stats.two_by_two import Cells
 STEP = 1e-6
 # The variance of the gap between two places in a ranking, each drawn evenly from 0 to 1.
 RANDOM_PLACES = 1 / 6
+MEANS_OF_ALL_CASES = ("brier", "log_loss", "ece", "top_2_accuracy")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,19 +126,34 @@ class Paired:
 
     def variance(self, metric: str) -> float:
         """The delta method's variance of the difference. For ROC AUC that is DeLong's."""
-        a, b = self.a, self.b
-        if metric not in a.gradients:
-            return self.design.variance(a.evaluation.auc_influence - b.evaluation.auc_influence)
-        own, other = self._influences(metric)
-        return self._variance_of(own - other)
+        if metric in self.a.gradients:
+            own, other = self._influences(metric)
+            return self._variance_of(own - other)
+        if of_scores := self._of_scores(metric):
+            return self.design.variance(of_scores[0] - of_scores[1])
+        figures = (side.evaluation.headline[metric] for side in (self.a, self.b))
+        return sum(((e.high - e.low) / (2 * self.a.evaluation.level.z)) ** 2 for e in figures)
 
-    def correlation(self, metric: str) -> float:
-        """Of a label metric's two estimates, with the allowance as a case on which they differ."""
-        u, v = self._influences(metric)
-        own, other, apart = map(self._variance_of, (u, v, u - v))
+    def correlation(self, metric: str) -> float | None:
+        """Of the two estimates, with the allowance as a case on which they differ.
+
+        None where the metric has no influences to tell it from.
+        """
+        if metric in self.a.gradients:
+            u, v = self._influences(metric)
+            own, other, apart = map(self._variance_of, (u, v, u - v))
+        elif of_scores := self._of_scores(metric):
+            u, v = of_scores
+            own, other, apart = map(self.design.variance, (u, v, u - v))
+        else:
+            return None
         extra = self.allowance(metric) / 2
         scale = 2 * math.sqrt((own + extra) * (other + extra))
         return float(np.clip((own + other - apart) / scale, -1, 1)) if scale else 0.0
+
+    def _of_scores(self, metric: str) -> tuple[Array, Array] | None:
+        own, other = (influence(side.evaluation, metric) for side in (self.a, self.b))
+        return None if own is None or other is None else (own, other)
 
     def _influences(self, metric: str) -> tuple[Array, Array]:
         cases = self._cases
@@ -151,13 +168,15 @@ class Paired:
         """The variance that one more case would add, in the class where it matters most.
 
         Without it, a small sample on which the models happen to agree would prove them equal. For
-        a metric of labels, only one model gets the case right; for ROC AUC, both rank it at
-        random.
+        a metric of labels, only one model gets the case right; for one of scores, both rank it
+        at random.
         """
         if metric in self.a.gradients:
             squared = (self.a.swing(metric) ** 2 + self.b.swing(metric) ** 2) / 2
             return float((squared * self._units**2).max())
         sizes = self.a.evaluation.confusion.cells.positives
+        if metric in MEANS_OF_ALL_CASES:
+            return RANDOM_PLACES * float(self._units.max() / sizes.sum()) ** 2
         occurs = sizes > 0
         averaged = 1 if occurs.sum() == 2 else int(occurs.sum())
         return RANDOM_PLACES * float((self._units[occurs] / sizes[occurs]).max() / averaged) ** 2

@@ -1,5 +1,7 @@
 """How the metrics move with the class mix, if each class keeps being treated the same."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from reportgen.analysis.evaluation import Evaluation
@@ -16,7 +18,7 @@ from reportgen.results import (
     Task,
 )
 from reportgen.stats import intervals
-from reportgen.stats.arrays import Array, drawn, series
+from reportgen.stats.arrays import Array, drawn, ratio, series
 from reportgen.stats.intervals import Level
 from reportgen.stats.two_by_two import Cells, TwoByTwo
 
@@ -24,6 +26,7 @@ ODDS = (1, 10, 100, 1000)
 GRID_POINTS = 28
 FOLLOWED_CLASSES = {Task.BINARY: 1, Task.MULTICLASS: 2}
 ILLUSTRATED_PREVALENCE = 0.01
+RARE = 0.5  # of the average class's size
 
 
 def at_deployment(evaluation: Evaluation, data: Dataset) -> Metrics:
@@ -50,8 +53,26 @@ def followed_class(evaluation: Evaluation, data: Dataset) -> int:
     return next(iter(_followed(evaluation, data)), evaluation.classes - 1)
 
 
-def sensitivities(evaluation: Evaluation, data: Dataset) -> tuple[Sensitivity, ...]:
-    return tuple(_sensitivity(evaluation, data, target) for target in _followed(evaluation, data))
+def featured_classes(evaluations: Sequence[Evaluation], data: Dataset) -> list[int]:
+    """The classes worth a chart: one that the spec singles out, the weakest, and a rare one."""
+    first = evaluations[0]
+    if not (followed := _followed(first, data)) or first.task is Task.BINARY:
+        return followed
+    judged, cells = first.judged_classes, [e.confusion.cells for e in evaluations]
+    recalls = np.array([ratio(own.tp, own.positives)[judged] for own in cells])
+    weakest = int(judged[np.nanmean(recalls, axis=0).argmin()])
+    sizes = first.confusion.cells.positives[judged]
+    rare = [int(judged[sizes.argmin()])] if sizes.min() < RARE * sizes.mean() else []
+    is_stated = data.target is not None or data.class_shares is not None
+    return list(dict.fromkeys([*(followed[:1] if is_stated else []), weakest, *rare]))[:2]
+
+
+def sensitivities(
+    evaluation: Evaluation, data: Dataset, featured: Sequence[int]
+) -> tuple[Sensitivity, ...]:
+    followed, sizes = _followed(evaluation, data), evaluation.confusion.cells.positives
+    targets = dict.fromkeys([*followed, *(c for c in featured if followed and sizes[c])])
+    return tuple(_sensitivity(evaluation, data, target) for target in targets)
 
 
 def _sensitivity(evaluation: Evaluation, data: Dataset, target: int) -> Sensitivity:

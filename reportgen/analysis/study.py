@@ -1,6 +1,6 @@
 """Run every analysis that the data allows, for each model and across them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import compress
 
 from reportgen.analysis import (
@@ -13,6 +13,7 @@ from reportgen.analysis import (
     simpson,
     slices,
 )
+from reportgen.analysis.basis import basis
 from reportgen.analysis.calibration import calibration
 from reportgen.analysis.comparison import compare
 from reportgen.analysis.costs import costs
@@ -20,7 +21,7 @@ from reportgen.analysis.curves import curves
 from reportgen.analysis.evaluation import BinaryEvaluation, Evaluation
 from reportgen.analysis.leakage import leakage
 from reportgen.analysis.slices import Group
-from reportgen.analysis.thresholds import thresholds
+from reportgen.analysis.thresholds import own_flags, thresholds
 from reportgen.data.sample import Dataset
 from reportgen.metrics import METRICS
 from reportgen.metrics.caveats import with_caveats
@@ -30,6 +31,7 @@ from reportgen.results import (
     Deployment,
     Metrics,
     ModelResult,
+    OperatingPoint,
     Pairing,
     Reversal,
     Task,
@@ -55,6 +57,7 @@ def analyse(
         deployed[name] = population.reweighted(evaluation, data.population)
         groups[name] = _slicings(evaluation, deployed[name], data, spec)
     pairings, comparisons = compare(evaluations, spec.champion, data.classes)
+    featured = prevalence.featured_classes(list(deployed.values()), data)
     models = []
     for (name, evaluation), test_set in zip(
         evaluations.items(), _test_sets(list(evaluations), pairings), strict=True
@@ -67,6 +70,7 @@ def analyse(
                 deployed[name],
                 groups=groups[name],
                 test_set=test_set,
+                featured=featured,
                 data=data,
                 spec=spec,
             )
@@ -94,6 +98,8 @@ def analyse(
         pairings=tuple(pairings),
         comparisons=tuple(comparisons),
         reversals=_reversals(evaluations, groups, pairings),
+        basis=basis(models, tested=evaluations, deployed=deployed, data=data, spec=spec),
+        featured_classes=tuple(data.classes[c] for c in featured),
     )
 
 
@@ -137,14 +143,15 @@ def _model(
     *,
     groups: Slicings,
     test_set: int,
+    featured: Sequence[int],
     data: Dataset,
     spec: Spec,
 ) -> ModelResult:
     sample, confusion, classes = evaluation.sample, evaluation.confusion, data.classes
-    at_thresholds, at_costs = _at_other_thresholds(evaluation, deployed, data, spec)
-    sensitivity = prevalence.sensitivities(deployed, data)
+    at_thresholds, at_capacity, at_costs = _at_other_thresholds(evaluation, deployed, data, spec)
+    sensitivity = prevalence.sensitivities(deployed, data, featured)
     shown = {columns: groups[columns] for columns in data.slicings if columns in groups}
-    target = prevalence.followed_class(deployed, data)
+    target = featured[0] if featured else evaluation.classes - 1
     return ModelResult(
         name=name,
         rows=sample.cases,
@@ -172,7 +179,7 @@ def _model(
         metrics=with_caveats(evaluation.metrics(), confusion, has_scores=sample.score is not None),
         without_strays=_without_strays(evaluation),
         per_class={label: evaluation.of_class(c) for c, label in enumerate(classes)},
-        baseline=evaluation.baseline(),
+        baseline=evaluation.baseline(_asked_for(spec)),
         skill=evaluation.skill(),
         majority_p_value=evaluation.majority_p_value(),
         at_deployment=prevalence.at_deployment(deployed, data)
@@ -181,6 +188,7 @@ def _model(
         sensitivity=sensitivity,
         curves=curves(evaluation, classes[target], target),
         thresholds=at_thresholds,
+        own_flags_at_capacity=at_capacity,
         costs=at_costs,
         calibration=calibration(evaluation),
         slices=tuple(group.result for found in shown.values() for group in found),
@@ -198,6 +206,12 @@ def _model(
     )
 
 
+def _asked_for(spec: Spec) -> list[str]:
+    """The metrics that page one may show beyond the usual ones."""
+    named = [spec.primary, *(spec.headline or ["average_precision"])]
+    return [metric for metric in named if metric in METRICS]
+
+
 def _without_strays(evaluation: Evaluation) -> Metrics:
     if not evaluation.strays.any():
         return {}
@@ -206,14 +220,18 @@ def _without_strays(evaluation: Evaluation) -> Metrics:
 
 def _at_other_thresholds(
     tested: Evaluation, deployed: Evaluation, data: Dataset, spec: Spec
-) -> tuple[Thresholds | None, Costs | None]:
+) -> tuple[Thresholds | None, OperatingPoint | None, Costs | None]:
     """Only two classes have a threshold."""
     if not (isinstance(tested, BinaryEvaluation) and isinstance(deployed, BinaryEvaluation)):
-        return None, None
+        return None, None, None
     share = None if data.class_shares is None else float(data.class_shares[1])
-    stated = spec.deployment
+    stated, at_capacity = spec.deployment, None
+    found = thresholds(tested, deployed, prevalence=share, capacity=stated.capacity)
+    if stated.capacity and not (found and found.capacity and found.capacity.threshold is not None):
+        at_capacity = own_flags(deployed, prevalence=share, capacity=stated.capacity)
     return (
-        thresholds(tested, deployed, prevalence=share, capacity=stated.capacity),
+        found,
+        at_capacity,
         costs(deployed, stated.costs, prevalence=share) if stated.costs else None,
     )
 

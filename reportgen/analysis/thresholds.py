@@ -4,11 +4,12 @@ import numpy as np
 
 from reportgen.analysis.evaluation import BinaryEvaluation
 from reportgen.metrics import METRICS, counts
-from reportgen.results import NetBenefit, OperatingPoint, Sweep, Thresholds
+from reportgen.results import Estimate, Metrics, NetBenefit, OperatingPoint, Sweep, Thresholds
 from reportgen.stats.arrays import Array, drawn, ratio, series
 from reportgen.stats.confusion import Confusion
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.scores import Scores
+from reportgen.stats.two_by_two import TwoByTwo
 
 SWEEP_POINTS = 101
 HISTOGRAM_BINS = 25
@@ -42,13 +43,15 @@ def thresholds(
     half = np.array([0.5])
     flagged = (tp + fp)[::-1] / scores.total
     return Thresholds(
-        best_f1=_point(evaluation, float(ranking.lowest[np.argmax(tp / (tp + fp + tp[0]))]), None),
+        best_f1=operating_point(
+            evaluation, float(ranking.lowest[np.argmax(tp / (tp + fp + tp[0]))]), None
+        ),
         median_positive=float(scores.positive.quantiles(half)[0]),
         median_negative=float(scores.negative.quantiles(half)[0]),
         top_tenth_recall=float(
             np.interp(0.1, np.append(0, flagged), np.append(0, tp[::-1] / tp[0]))
         ),
-        capacity=_point(
+        capacity=operating_point(
             deployed, _within(deployed.ranking or ranking, prevalence, capacity), prevalence
         )
         if capacity
@@ -58,7 +61,7 @@ def thresholds(
     )
 
 
-def _point(
+def operating_point(
     evaluation: BinaryEvaluation, threshold: float | None, prevalence: float | None
 ) -> OperatingPoint:
     sample = evaluation.sample
@@ -66,12 +69,37 @@ def _point(
     threshold = None if threshold is None else evaluation.scores.plain_threshold(threshold)
     flags = sample.score >= (np.inf if threshold is None else threshold)
     table = Confusion.of(sample.truth, flags, 2, sample.design).against_rest(1)
-    return OperatingPoint(
-        threshold=threshold,
-        metrics=counts.estimate(
-            (METRICS[i] for i in AT_A_THRESHOLD), table, evaluation.level, prevalence=prevalence
-        ),
-    )
+    return OperatingPoint(threshold=threshold, metrics=_rates(table, evaluation, prevalence))
+
+
+def _rates(table: TwoByTwo, evaluation: BinaryEvaluation, prevalence: float | None) -> Metrics:
+    wanted = (METRICS[i] for i in AT_A_THRESHOLD)
+    return counts.estimate(wanted, table, evaluation.level, prevalence=prevalence)
+
+
+def own_flags(
+    evaluation: BinaryEvaluation, *, prevalence: float | None, capacity: float
+) -> OperatingPoint | None:
+    """The model's own flags or, if they are too many to review, a random draw of them."""
+    rates = _rates(evaluation.table, evaluation, prevalence)
+    if not (rates["recall"].defined and rates["specificity"].defined):
+        return None
+    reviewed = capacity / max(rates["selection_rate"].value, capacity)
+    if reviewed == 1:
+        return OperatingPoint(threshold=None, metrics=rates)
+
+    def thinned(found: Estimate, *, from_the_top: bool = False) -> Estimate:
+        ends = (found.value, found.low, found.high)
+        value, low, high = (1 - reviewed * (1 - v) if from_the_top else reviewed * v for v in ends)
+        return Estimate.of(value, (low, high), f"{found.method}, scaled")
+
+    metrics = {
+        "precision": rates["precision"],
+        "recall": thinned(rates["recall"]),
+        "specificity": thinned(rates["specificity"], from_the_top=True),
+        "selection_rate": Estimate.exactly(capacity, "the capacity"),
+    }
+    return OperatingPoint(threshold=None, metrics=metrics, reviewed=reviewed)
 
 
 def _within(ranking: Ranking, prevalence: float | None, capacity: float) -> float | None:

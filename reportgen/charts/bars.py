@@ -19,15 +19,16 @@ class Bar:
     pen: Pen
 
 
-def bars(rows: Sequence[Bar], *, among: Sequence[Bar] = ()) -> Figure:
+def bars(rows: Sequence[Bar], *, among: Sequence[Bar] = (), top: float = 0) -> Figure:
     """`among` holds all the bars of a chart that spans several panels, for a common scale."""
     among = among or rows
-    left = min(max(text_width(row.name) for row in among) + 6, 100)
+    left = min(max(text_width(row.name) for row in among) + 6, 110)
     right = max(text_width(row.text) for row in among) + 6
+    step = max(ROW, style.height_of((row.name for row in among), left - 5) + 3)
     figure, axes = style.panel(
-        height=ROW * len(rows) + 4, left=left, right=right, bottom=2, top=2, baseline=False
+        height=step * len(rows) + 4, left=left, right=right, bottom=2, top=2, baseline=False
     )
-    axes.set_xlim(0, max(row.value for row in among) or 1)
+    axes.set_xlim(0, top or max(row.value for row in among) or 1)
     axes.set_ylim(len(rows) - 0.5, -0.5)
     style.rules(axes, xs=[0], alpha=0.6)
     for y, row in enumerate(rows):
@@ -35,6 +36,6 @@ def bars(rows: Sequence[Bar], *, among: Sequence[Bar] = ()) -> Figure:
         style.plot(
             axes, [0, row.value], [y, y], color=pen.colour, alpha=0.7 * pen.alpha, linewidth=ROW - 5
         )
-        label(axes, 0, y, style.fitted(row.name, left - 5), dx=-4, align="right")
+        style.row_name(axes, 0, y, row.name, width=left - 5)
         label(axes, row.value, y, row.text, dx=3, align="left")
     return figure

@@ -1,6 +1,7 @@
 """Confusion matrices, shaded by row share so that a rare class shows as clearly as a common one."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,113 +10,125 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from reportgen.charts import style
-from reportgen.charts.style import FONT, WIDE, WIDTH, Pen, label, text_width
+from reportgen.charts.style import LINE, WIDE, WIDTH, Pen, label, text_width
 from reportgen.results import ModelResult
-from reportgen.wording import percent, rough_percent
+from reportgen.wording import rough_percent
 
-LABELLED_CLASSES = 15
-DRAWN_CELLS = 3000
 SHADES = 12
 DARKEST = 0.55  # text must stay legible on it in both themes
-SMALL_FONT = 6.5
+FEW_CLASSES = 4  # up to which a cell has room for its share too
+MOST_FLAT_LINES = 3
+UPRIGHT = 84.0  # the most room for a column's name that is turned on its end
+OUTCOMES = (("left alone", "false alarms"), ("missed", "found"))  # of two classes
+THE_REST = "any other"
 
 
-def row_shares(model: ModelResult) -> np.ndarray:
-    mass = np.array(model.weighted_confusion or model.confusion, float)
-    return np.asarray(mass / np.maximum(mass.sum(axis=1, keepdims=True), 1e-300))
+@dataclass(frozen=True, kw_only=True)
+class Grid:
+    rows: Sequence[str]
+    columns: Sequence[str]
+    counts: np.ndarray
+    shares: np.ndarray  # of each row
 
 
-def matrix(model: ModelResult, *, classes: Sequence[str], pen: Pen) -> Figure:
-    k, shares = len(classes), row_shares(model)
-    if k > LABELLED_CLASSES:
-        return _compact(shares, pen)
-    font, share_text = (FONT, percent) if k <= 4 else (SMALL_FONT, _whole_percent)
-    counts = [[f"{n:,}" for n in row] for row in model.confusion]
-    need = max(text_width(text) for row in counts for text in [*row, "99%"]) * font / FONT + 3
-    left = min(max(*map(text_width, classes), 12) + 16, 80)
-    width = WIDTH if left + k * need <= WIDTH else WIDE
-    cell = min((width - left - 2) / k, 90)
+def grid(model: ModelResult, classes: Sequence[str], shown: Sequence[int]) -> Grid:
+    """The rows and columns of some classes, with one more column for all the others."""
+    counts = np.array([model.confusion[i] for i in shown])
+    mass = np.array([(model.weighted_confusion or model.confusion)[i] for i in shown], float)
+    shares = mass / np.maximum(mass.sum(axis=1, keepdims=True), 1e-300)
+    names, rest = [classes[i] for i in shown], np.setdiff1d(range(len(classes)), shown)
+
+    def narrowed(cells: np.ndarray) -> np.ndarray:
+        others = [cells[:, rest].sum(axis=1)] if len(rest) else []
+        return np.column_stack([cells[:, shown], *others])
+
+    columns = [*names, THE_REST] if len(rest) else names
+    return Grid(rows=names, columns=columns, counts=narrowed(counts), shares=narrowed(shares))
+
+
+def matrix(cells: Grid, *, pen: Pen) -> Figure:
+    across, down = len(cells.columns), len(cells.rows)
+    font = {2: 12.0, 3: 10.0}.get(across, 8.5)
+    texts = [[f"{n:,}" for n in row] for row in cells.counts.tolist()]
+    need = max(text_width(text) for row in texts for text in [*row, "99"]) * font / style.FONT + 4
+    longest = max(*map(text_width, cells.rows), text_width("Actual")) + 7
+    fits = min(longest, 80) + across * need <= WIDTH and (longest <= 80 or across <= 3)
+    width, left = (WIDTH, min(longest, 80)) if fits else (WIDE, min(longest, 170))
+    cell = min((width - left - 2) / across, 100)
     if need > cell:
-        counts = [[style.compact(n, 2) for n in row] for row in model.confusion]
-    numbered = k > 3 and any(text_width(name) > cell - 2 for name in classes)
-    if numbered and width == WIDE:
-        left += 8
-    row = 30 if k <= 3 else 19
+        texts = [[style.compact(n, 2) for n in row] for row in cells.counts.tolist()]
+    heads, is_upright = _column_heads(cells.columns, cell)
+    rows = list(cells.rows)
+    if heads is None:
+        heads = [[str(i + 1)] for i in range(down)] + [["rest"]] * (across - down)
+        rows = [f"{i + 1} {name}" for i, name in enumerate(rows)]
+    room = max(map(len, heads)) * LINE
+    if is_upright:
+        room = max(text_width(line) for head in heads for line in head)
+    least = {2: 46, 3: 34, 4: 28}.get(across, 18 if down <= 10 else 15)
+    row = max(least, style.height_of(rows, left - 6) + 2)
+    top, right = room + 17, width - left - across * cell
     figure, axes = style.panel(
-        width=width, height=k * row + 27, left=left, right=width - left - k * cell, bottom=2, top=25
+        width=width, height=down * row + top + 2, left=left, right=right, bottom=2, top=top
     )
-    _shade(axes, shares, pen)
-    lines = np.arange(k + 1).tolist()
-    style.rules(axes, xs=lines, ys=lines)
-    label(axes, k / 2, 0, "Predicted", dy=19, alpha=0.8)
-    label(axes, 0, 0, "Actual", dx=-4, dy=8, align="right", alpha=0.8)
-    for i, name in enumerate(classes):
-        label(axes, i + 0.5, 0, str(i + 1) if numbered else style.fitted(name, cell - 2), dy=8)
-        label(
-            axes,
-            0,
-            i + 0.5,
-            f"{i + 1} {style.fitted(name, left - 18)}"
-            if numbered
-            else style.fitted(name, left - 5),
-            dx=-4,
-            align="right",
-        )
-        for j in range(k):
-            if model.confusion[i][j] or k <= 4:
-                label(
-                    axes,
-                    j + 0.5,
-                    i + 0.5,
-                    counts[i][j],
-                    dy=0.6 * font,
-                    fontsize=font,
-                    fontweight="bold",
-                )
-                text = share_text(shares[i, j]) if shares[i].any() else "no cases"
-                label(axes, j + 0.5, i + 0.5, text, dy=-0.6 * font, fontsize=font)
+    _shade(axes, cells.shares, pen)
+    style.rules(axes, xs=list(range(across + 1)), ys=list(range(down + 1)))
+    label(axes, across / 2, 0, "Predicted", dy=room + 11, alpha=0.8)
+    label(axes, 0, 0, "Actual", dx=-4, dy=7, align="right", alpha=0.8)
+    for j, head in enumerate(heads):
+        _column_head(axes, j + 0.5, head, is_upright=is_upright)
+    for i, name in enumerate(rows):
+        style.row_name(axes, 0, i + 0.5, name, width=left - 6)
+        for j in range(across):
+            _fill_in(axes, cells, (i, j), text=texts[i][j], font=font)
     return figure
 
 
-def _whole_percent(share: float) -> str:
-    return "<1%" if share < 0.01 else ">99%" if 0.99 < share < 1 else rough_percent(round(share, 2))
+def _column_heads(names: Sequence[str], cell: float) -> tuple[list[list[str]] | None, bool]:
+    """Each name's lines, and whether they stand upright. None where only numbers will fit."""
+    words = (word.strip() for name in names for word in style.BREAKS.findall(name))
+    flat = [style.wrapped(name, cell - 2) for name in names]
+    most = MOST_FLAT_LINES if len(names) > 3 else style.MOST_LINES
+    if max(map(text_width, words)) <= cell - 2 and max(map(len, flat)) <= most:
+        return flat, False
+    upright = [style.wrapped(name, UPRIGHT) for name in names]
+    if max(map(len, upright)) * LINE <= cell and not any(map(style.needs_shaping, names)):
+        return upright, True
+    return None, False
 
 
-def _compact(shares: np.ndarray, pen: Pen) -> Figure:
-    k = len(shares)
-    figure, axes = style.panel(width=WIDTH, height=WIDTH - 4, left=30, right=12, bottom=28, top=10)
-    floor = (
-        np.partition(shares, -DRAWN_CELLS, axis=None)[-DRAWN_CELLS]
-        if shares.size > DRAWN_CELLS
-        else 0
-    )
-    # The square root lets the small shares off the diagonal show.
-    _shade(axes, np.sqrt(np.where(shares > floor, shares, 0)), pen, size=max(1, k / 150), darkest=1)
-    style.rules(axes, xs=[0, k], ys=[0, k])
-    ticks = {
-        at - 0.5: text
-        for at, text in ({1.0: "1"} | style.scale(2, k, extend=False)).items()
-        if at == 1 or at > k / 10
-    }
-    style.x_axis(axes, ticks, "Predicted class, by position in the list")
-    for at, text in ticks.items():
-        label(axes, 0, at, text, dx=-4, align="right", alpha=0.8)
-    return figure
+def _column_head(axes: Axes, x: float, lines: Sequence[str], *, is_upright: bool) -> None:
+    for i, line in enumerate(lines):
+        if is_upright:
+            dx = LINE * (i - (len(lines) - 1) / 2) + 3
+            label(axes, x, 0, line, dx=dx, dy=6, align="left", rotation=90)
+        else:
+            label(axes, x, 0, line, dy=7 + LINE * (len(lines) - 1 - i))
 
 
-def _shade(
-    axes: Axes, shares: np.ndarray, pen: Pen, *, size: float = 1, darkest: float = DARKEST
-) -> None:
+def _fill_in(axes: Axes, cells: Grid, at: tuple[int, int], *, text: str, font: float) -> None:
+    (i, j), across = at, len(cells.columns)
+    x, y = j + 0.5, i + 0.5
+    if across > FEW_CLASSES:
+        if cells.counts[at]:
+            label(axes, x, y, text, fontsize=font, fontweight="bold" if i == j else "normal")
+        return
+    share = rough_percent(cells.shares[at]) if cells.shares[i].any() else "no cases"
+    label(axes, x, y, text, dy=11 if across == 2 else 5, fontsize=font, fontweight="bold")
+    if across == 2:
+        label(axes, x, y, OUTCOMES[i][j], dy=-2)
+    label(axes, x, y, share, dy=-12 if across == 2 else -6)
+
+
+def _shade(axes: Axes, shares: np.ndarray, pen: Pen) -> None:
     """One path for each shade: a shape for each cell would be slow, and a bitmap would blur."""
-    axes.set_xlim(0, len(shares))
-    axes.set_ylim(len(shares), 0)
-    shades = np.ceil(shares * SHADES).astype(int)
-    square = (np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) - 0.5) * size + 0.5
+    down, across = shares.shape
+    axes.set_xlim(0, across)
+    axes.set_ylim(down, 0)
+    # Among many classes the square root lets the small shares off the diagonal show.
+    shades = np.ceil((np.sqrt(shares) if across > FEW_CLASSES else shares) * SHADES).astype(int)
+    square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
     for shade in np.unique(shades[shades > 0]):
         corners = np.argwhere(shades == shade)[:, None, ::-1] + square
-        path = Path.make_compound_path_from_polys(corners)
-        axes.add_artist(
-            PathPatch(
-                path, facecolor=pen.colour, alpha=darkest * (shade - 0.4) / SHADES, linewidth=0
-            )
-        )
+        path, alpha = Path.make_compound_path_from_polys(corners), DARKEST * (shade - 0.4) / SHADES
+        axes.add_artist(PathPatch(path, facecolor=pen.colour, alpha=alpha, linewidth=0))

@@ -1,6 +1,6 @@
 """Estimates with their intervals, a row for each metric or group and a mark for each series."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,8 @@ from reportgen.results import Estimate
 
 MARK = 6.0  # points of height for each series
 ROW_PADDING = 8.0
-TALLEST = 330
+TALLEST = 260
+WIDEST_NAME = 101
 BOTTOM = 15
 
 
@@ -23,8 +24,16 @@ class Row:
     hollow: bool = False
 
 
-def rows_that_fit(series: int) -> int:
-    return max(int(TALLEST / (series * MARK + ROW_PADDING)), 1)
+def has_marks(rows: Iterable[Row]) -> bool:
+    return any(e and e.defined for row in rows for e in row.estimates)
+
+
+def _step(series: int, names: Iterable[str]) -> float:
+    return max(series * MARK + ROW_PADDING, style.height_of(names, WIDEST_NAME) + 3)
+
+
+def rows_that_fit(series: int, names: Iterable[str] = ()) -> int:
+    return max(int(TALLEST / _step(series, names)), 1)
 
 
 def forest(
@@ -36,8 +45,8 @@ def forest(
     span: tuple[float, ...] = (),
 ) -> Figure:
     """`guide` marks one value with a line. `span` lists values that the axis must include."""
-    step = len(pens) * MARK + ROW_PADDING
-    left = min(max(text_width(row.name) for row in rows) + 9, 105)
+    step = _step(len(pens), (row.name for row in rows))
+    left = min(max(text_width(row.name) for row in rows), WIDEST_NAME) + 9
     figure, axes = style.panel(
         height=step * len(rows) + BOTTOM + 2, left=left, right=13, bottom=BOTTOM, top=2
     )
@@ -59,7 +68,7 @@ def forest(
     if guide is not None:
         style.plot(axes, [guide, guide], axes.get_ylim(), **GUIDE.line)
     for y, row in enumerate(rows):
-        label(axes, min(ticks), y, style.fitted(row.name, left - 8), dx=-6, align="right")
+        style.row_name(axes, min(ticks), y, row.name, width=WIDEST_NAME, dx=-6)
     for position, pen in enumerate(pens):
         offset = (position - (len(pens) - 1) / 2) * MARK / step
         found = [

@@ -1,56 +1,51 @@
-"""Metrics against prevalence, from common on the left to very rare on the right."""
+"""One metric against prevalence, from common on the left to very rare on the right."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from reportgen.charts import style
 from reportgen.charts.style import GUIDE, Pen, label
-from reportgen.results import Sensitivity
-from reportgen.wording import number
+from reportgen.results import AS_TESTED, DEPLOYED, Sensitivity
+from reportgen.wording import number, rough_percent
 
-HEIGHT, TOP, BOTTOM = 165, 20, 28
+TALL, SHORT, TOP, BOTTOM = 205, 150, 20, 28
+NO_MODEL = style.neutral_pen(2)
+MARKED = {AS_TESTED: ("tested", 6), DEPLOYED: ("deployment", 14)}  # each with its label's height
+Followers = Sequence[tuple[Sensitivity, Pen]]
 
 
-def sensitivity(found: Sensitivity, *, names: Mapping[str, str], pen: Pen) -> Figure:
-    """`names` gives the metrics to draw; the first takes the model's pen and the rest are grey."""
-    figure, axes = style.panel(height=HEIGHT, right=style.KEY_WIDTH, top=TOP, bottom=BOTTOM)
-    x = -np.log10(found.prevalences)
-    bands = {metric: found.bands[metric] for metric in names if metric in found.bands}
-    lowest = min(min(band.low) for band in bands.values())
-    decades = range(1, int(x[-1] + 1e-9) + 1, 1 + int(x[-1] // 5.5))
+def sensitivity(models: Followers, *, metric: str, title: str, height: float) -> Figure:
+    """Accuracy comes with that of never flagging, and the first model with its figures."""
+    figure, axes = style.panel(height=height, top=TOP, bottom=BOTTOM, right=16)
+    first = models[0][0]
+    every = -np.log10([share for found, _ in models for share in found.prevalences])
+    left, right = every.min(), every.max()
+    decades = range(1, int(right + 1e-9) + 1, 1 + int(right // 5.5))
     ticks = {-np.log10(0.5): "50%"} | {d: f"{number(10.0 ** (2 - d))}%" for d in decades}
-    y = style.SHARES if lowest > -0.05 else style.scale(lowest, 1, percent=True)
-    style.frame(axes, ticks, y, title="Share of cases in the class (log scale)", xlim=(x[0], x[-1]))
-    axes.set_ylim(min(y), 1)
-    ends = []
-    for position, (metric, band) in enumerate(bands.items()):
-        own = (
-            pen if metric == next(iter(names)) else style.neutral_pen(list(names).index(metric) - 1)
-        )
-        axes.fill_between(
-            x, band.low, band.high, color=own.colour, alpha=0.2 if own is pen else 0.07, linewidth=0
-        )
-        style.plot(
-            axes,
-            x,
-            band.value,
-            **(replace(own, width=1.8) if own is pen else own).line,
-            zorder=9 - position,
-        )
-        ends.append((band.value[-1], names[metric], own))
-    style.end_labels(axes, ends, HEIGHT - TOP - BOTTOM)
-    marks = [("tested", found.test_prevalence, 6), ("deployment", found.deployment_prevalence, 14)]
-    for name, prevalence, rise in marks:
-        if prevalence is not None:
-            at = -np.log10(prevalence)
-            style.plot(
-                axes,
-                [at, at],
-                [min(y), 1 + (1 - min(y)) * (rise - 4) / (HEIGHT - TOP - BOTTOM)],
-                **GUIDE.line,
-            )
-            label(axes, at, 1, name, dy=rise, fontsize=7, alpha=0.8)
+    style.frame(axes, ticks, style.SHARES, title=title, xlim=(left, right))
+    for found, pen in reversed(models):
+        x, band = -np.log10(found.prevalences), found.bands[metric]
+        axes.fill_between(x, band.low, band.high, color=pen.colour, alpha=0.16, linewidth=0)
+        style.plot(axes, x, band.value, **replace(pen, width=1.9).line)
+    if metric == "accuracy":
+        shares = np.array(first.prevalences)
+        style.plot(axes, -np.log10(shares), 1 - shares, **NO_MODEL.line)
+    _mark(axes, first, models[0][1], metric=metric, plot_height=height - TOP - BOTTOM)
     return figure
+
+
+def _mark(axes: Axes, found: Sensitivity, pen: Pen, *, metric: str, plot_height: float) -> None:
+    for projection in (p for p in found.projections if p.label in MARKED):
+        name, rise = MARKED[projection.label]
+        at, value = -np.log10(projection.prevalence), projection.metrics[metric].value
+        style.plot(axes, [at, at], [0, 1 + (rise - 4) / plot_height], **GUIDE.line)
+        label(axes, at, 1, name, dy=rise, fontsize=7.5, alpha=0.8)
+        style.plot(axes, at, value, color=pen.colour, marker=pen.marker, markersize=4)
+        # Where the two marks are close, one figure goes above its line and one below.
+        is_below = value > 0.9 or (projection.label == DEPLOYED and value > 0.3)
+        dy = -9 - (9 if value > 0.9 and projection.label == DEPLOYED else 0) if is_below else 8
+        label(axes, at, value, rough_percent(value), dx=4, dy=dy, align="left", fontweight="bold")

@@ -8,8 +8,9 @@ never changed: `plot` and `label` state every property that `svg` reads.
 """
 
 import math
+import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,11 +19,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
-from reportgen.wording import clipped, number
+from reportgen.wording import number
 
 WIDTH, WIDE, HEIGHT = 240.0, 490.0, 150.0  # points
 KEY_WIDTH = 62.0  # the right margin of a chart with end labels
-FONT = 8.0
+FONT, LINE = 8.0, 9.0
+MOST_LINES = 7
+BREAKS = re.compile(r"[^ _/-]*[ _/-]+|[^ _/-]+")  # pieces after which a line may end
+# A joiner, a letter of a flag or a skin tone: each makes one emoji of several.
+JOINED_EMOJI = re.compile("[\u200d\U0001f1e6-\U0001f1ff\U0001f3fb-\U0001f3ff]")
 INK = "#010101"  # replaced by the page's text colour
 # Okabe and Ito's colour-blind-safe hues, darkened where needed to show on white and on black.
 COLOURS = ("#1478b8", "#d55e00", "#009e73", "#c0609a", "#b8860b", "#4aa3d8", "#808080")
@@ -100,11 +105,32 @@ def text_width(text: str) -> float:
     return FONT * sum(map(ems, text))
 
 
-def fitted(text: str, width: float) -> str:
-    length = min(len(text), int(width / 2))
-    while length > 3 and text_width(clipped(text, length)) > width:
-        length -= 1
-    return clipped(text, max(length, 3))
+def wrapped(text: str, width: float) -> list[str]:
+    """A name as lines of some width, broken between words where it can be.
+
+    One that would take more than MOST_LINES loses its end; the tables have it whole.
+    """
+    lines = [""]
+    for word in BREAKS.findall(text):
+        for piece in word if text_width(word.rstrip()) > width else [word]:
+            if lines[-1] and text_width((lines[-1] + piece).rstrip()) > width:
+                lines.append("")
+            lines[-1] += piece
+    lines = [line.strip() for line in lines]
+    return [*lines[: MOST_LINES - 1], "…"] if len(lines) > MOST_LINES else lines
+
+
+def height_of(names: Iterable[str], width: float) -> float:
+    """The room that the tallest of some wrapped names needs."""
+    return LINE * max((len(wrapped(name, width)) for name in names), default=1)
+
+
+def needs_shaping(text: str) -> bool:
+    """Whether its letters cannot be set one by one, as in Arabic, Hebrew and Indic scripts."""
+    return bool(JOINED_EMOJI.search(text)) or any(
+        unicodedata.bidirectional(c) in ("R", "AL") or unicodedata.category(c).startswith("M")
+        for c in text
+    )
 
 
 def panel(
@@ -148,6 +174,13 @@ def label(
     style = TEXT_DEFAULTS | style
     shift = Affine2D().translate(dx, dy - 0.33 * style["fontsize"])
     axes.text(x, y, text, transform=axes.transData + shift, ha=align, va="baseline", **style)
+
+
+def row_name(axes: Axes, x: float, y: float, name: str, *, width: float, dx: float = -4) -> None:
+    """A name to the left of a point, on as many lines as it needs."""
+    lines = wrapped(name, width)
+    for i, line in enumerate(lines):
+        label(axes, x, y, line, dx=dx, dy=LINE * ((len(lines) - 1) / 2 - i), align="right")
 
 
 def rules(

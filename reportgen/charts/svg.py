@@ -9,6 +9,7 @@ the warning filters changed, and both belong to the whole process.
 
 import html
 import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, ParamSpec
@@ -48,6 +49,10 @@ class Picture:
     width: float
     height: float
     body: str
+
+    @property
+    def words(self) -> str:
+        return " ".join(re.findall(r">([^<]+)</text>", self.body))
 
     def document(self, font: str, *, background: str | None = None) -> str:
         """A file of its own, which cannot take its font and colour from a page."""
@@ -103,6 +108,8 @@ def _text(text: Text, to_page: Transform) -> Iterator[str]:
         f"{_paint('fill', text.get_color(), text.get_alpha())}"
     )
     place = f'x="{_short(x)}" y="{_short(y)}"'
+    if turn := text.get_rotation():
+        place += f' transform="rotate({-turn:g} {_short(x)} {_short(y)})"'
     yield f'<text {place} style="{style}">{html.escape(text.get_text())}</text>'
 
 

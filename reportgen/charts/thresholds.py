@@ -62,8 +62,8 @@ def histograms(sweep: Sweep, *, threshold: Mark | None, names: Sequence[str], pe
     for sign, colour, alpha in ((1, pen.colour, 0.75), (-1, INK, 0.35)):
         heights = sign * np.array(sides[sign]) / tops[sign]
         axes.stairs(heights, sweep.edges, fill=True, color=colour, alpha=alpha, linewidth=0)
-    for name, at, dy in ((names[1], max(y), -6), (names[0], min(y), 6)):
-        label(axes, sweep.edges[-1], at, style.fitted(name, 90), dy=dy, align="right")
+    for name, sign in ((names[1], 1), (names[0], -1)):
+        style.row_name(axes, sweep.edges[-1], 0.6 * sign, name, width=120, dx=0)
     return figure
 
 

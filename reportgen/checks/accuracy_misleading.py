@@ -2,8 +2,9 @@ from dataclasses import asdict
 
 from reportgen.checks import assumed, skill
 from reportgen.checks.base import Answer, Check, CheckInput, Fired, Limit, NotApplicable, Passed
+from reportgen.metrics import as_supported
 from reportgen.results import Severity
-from reportgen.wording import cases_found, percent, quoted, rough_percent
+from reportgen.wording import cases_found, quoted, rough_percent
 
 LOOKS_GOOD = 0.05  # accuracy hides something only when it is this near to the baseline, or above
 
@@ -23,21 +24,24 @@ def _severity(given: CheckInput, majority_share: float) -> Severity:
 
 def run(given: CheckInput) -> Answer:
     model = given.model
-    majority = max(model.per_class, key=lambda c: model.per_class[c]["prevalence"].value)
+    majority = model.majority
     share = model.per_class[majority]["prevalence"].value
     if share < given.limits["majority_share"] - 1e-12:
         return Passed(f"the largest class is {rough_percent(share)} of the cases")
     if share == 1:
         return NotApplicable("needs cases of a second class")
     accuracy, rare = model.metrics["accuracy"].value, skill.rarest(model)
-    name, baseline, found = quoted(majority), percent(share), cases_found(model, rare)
+    name, found = quoted(majority), cases_found(model, rare)
+    own, baseline = (
+        as_supported("accuracy", model.metrics["accuracy"], v) for v in (accuracy, share)
+    )
     this = assumed.rule(model) if model.threshold_assumed else "This model"
-    if percent(accuracy) == baseline:
+    if own == baseline:
         detail = f"Calling every case {name} would also score {baseline}. {this} finds {found}."
     else:
         detail = (
-            f"Calling every case {name} would score {baseline}. {this} scores "
-            f"{percent(accuracy)} and finds {found}."
+            f"Calling every case {name} would score {baseline}. {this} scores {own} and finds "
+            f"{found}."
         )
     severity, advice = _severity(given, share), "Judge it by recall and precision."
     if model.threshold_assumed and skill.scores_rank(model):
@@ -79,5 +83,7 @@ CHECK = Check(
         ),
     },
     explained_by=["inverted-scores"],
+    section="confusion",
+    step="Set accuracy aside, and judge by the cases found and the false alarms.",
     run=run,
 )

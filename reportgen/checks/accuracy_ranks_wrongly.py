@@ -11,47 +11,32 @@ from reportgen.checks.base import (
     Passed,
 )
 from reportgen.checks.rivalry import Edge
-from reportgen.metrics import printed
-from reportgen.results import Analysis, Comparison, Estimate, ModelResult, Severity
-from reportgen.stats import differences
-from reportgen.stats.intervals import Level
+from reportgen.metrics import best_first, in_prose, shown_figure
+from reportgen.results import Analysis, ModelResult, Severity
 from reportgen.wording import Prose, cases_found, model_name, percent, say
 
+OF_PREDICTIONS = "balanced_accuracy"
 
-def _from_own_intervals(
-    analysis: Analysis, basis: str, skilful: ModelResult, accurate: ModelResult
-) -> Edge:
-    """For two challengers of a champion, which have no test between them."""
-    x, y = skilful.judged_metrics[basis], accurate.judged_metrics[basis]
-    level = Level(confidence=analysis.confidence)
-    found = differences.mover((x.value, x.low, x.high), (y.value, y.low, y.high), level)
-    comparison = Comparison(
-        a=skilful.name,
-        b=accurate.name,
-        metric=basis,
-        difference=Estimate.of(found.value, found.interval, "MOVER, unpaired"),
-        test="MOVER, unpaired",
-        p_value=found.p_value,
-        p_adjusted=None,
-    )
-    return Edge(
-        model=skilful.name, rival=accurate.name, comparison=comparison, confidence=level.confidence
-    )
+
+def _of_skill(analysis: Analysis) -> str:
+    """The metric that skill is compared on. A threshold that nobody chose does not decide."""
+    models, ranking = best_first(analysis, OF_PREDICTIONS), rivalry.OF_RANKING[analysis.task]
+    all_rank = len(best_first(analysis, ranking)) == len(analysis.models) == len(models)
+    return ranking if all_rank and any(m.threshold_assumed for m in models) else OF_PREDICTIONS
 
 
 def run(given: CheckInput) -> Answer:
-    analysis, basis = given.analysis, rivalry.basis(given.analysis)
-    by_skill = analysis.ranked_by(basis)
+    analysis, basis = given.analysis, _of_skill(given.analysis)
+    by_skill = best_first(analysis, basis)
     if len(by_skill) < 2:
         return NotApplicable(NEEDS_TWO_MODELS)
     skilful = by_skill[0]
     accurate = max(by_skill, key=lambda m: m.metrics["accuracy"].value)
     if accurate is skilful:
         return Passed("accuracy and skill put the same model first")
-    gap = rivalry.gap(analysis, basis, model=skilful, rival=accurate)
-    gap = gap or _from_own_intervals(analysis, basis, skilful, accurate)
+    gap = rivalry.gap_of_any(analysis, basis, model=skilful, rival=accurate)
     # Skill runs from 0 to 1 as the metric runs from guessing to 1.
-    guessing = 1 / max(len(skilful.judged_classes), 2) if basis == rivalry.OF_PREDICTIONS else 0.5
+    guessing = 1 / max(len(skilful.judged_classes), 2) if basis == OF_PREDICTIONS else 0.5
     limit, lead = given.limits["gap"] * (1 - guessing), gap.estimate.value
     looks = (len(by_skill) - 1) / 2  # which makes every pair a look
     assert gap.comparison.p_value is not None
@@ -59,18 +44,18 @@ def run(given: CheckInput) -> Answer:
     if is_clear and lead >= limit:
         return _fired(given, gap, skill_gap=lead / (1 - guessing))
 
-    behind = f"the most accurate model is {gap.amount(lead)} behind in {gap.metric}"
-    ruled_out = f"choosing by accuracy would cost less than {gap.amount(limit)} in {gap.metric}"
+    behind = f"the most accurate model is {gap.amount} behind in {gap.metric}"
+    ruled_out = f"choosing by accuracy would cost less than {gap.limit(limit)} in {gap.metric}"
     if gap.bounds[1] < limit:
         return Passed(f"{behind}, a small gap", small_gap=True) if is_clear else Passed(ruled_out)
     cases = rivalry.cases_behind(analysis, skilful.name, accurate.name)
     error = doubt.error_of(given, gap.estimate.low, gap.estimate.high)
     if is_clear:
-        said = f"{behind}, and a gap of {gap.amount(limit)} is not ruled out"
+        said = f"{behind}, and a gap of {gap.limit(limit)} is not ruled out"
         return doubt.near_the_limit(said, cases=cases, error=error, distance=limit - lead)
     z = doubt.z_to_fire(given, looks=looks)
     return doubt.cannot_tell(
-        f"choosing by accuracy may or may not cost {gap.amount(limit)} in {gap.metric}",
+        f"choosing by accuracy may or may not cost {gap.limit(limit)} in {gap.metric}",
         doubt.cases_to_settle(cases=cases, error=error, size=limit, z=z),
     )
 
@@ -84,10 +69,12 @@ def _fired(given: CheckInput, gap: Edge, *, skill_gap: float) -> Fired:
     severity: Severity = "warning"
     headline = "The most accurate model is not the most skilful"
     advice = f"Choose by {gap.metric}, or by the cost of mistakes."
-    by_predictions = gap.comparison.metric == rivalry.OF_PREDICTIONS
+    by_predictions = gap.comparison.metric == OF_PREDICTIONS
     if by_predictions and accurate.threshold is not None and skill.is_spared(accurate, limits):
         severity, headline = "note", f"{headline} at the assumed threshold"
         advice = "Choose a threshold for each model with scores, and compare them again."
+    elif accurate in best_first(given.analysis, basis := given.analysis.basis.metric)[:1]:
+        severity, advice = "note", f"The conclusion goes by {in_prose(basis)}, in which it leads."
     return Fired(
         severity=severity,
         headline=headline,
@@ -108,14 +95,18 @@ def _fired(given: CheckInput, gap: Edge, *, skill_gap: float) -> Fired:
 
 def _detail(gap: Edge, skilful: ModelResult, accurate: ModelResult) -> Prose:
     basis, rare = gap.comparison.metric, skill.rarest(skilful)
+    accuracies = [model.metrics["accuracy"] for model in (accurate, skilful)]
+    higher, lower = (shown_figure("accuracy", found) for found in accuracies)
+    if higher == lower:
+        higher, lower = (percent(found.value) for found in accuracies)
     shared = {
         "accurate": model_name(accurate.name),
         "skilful": model_name(skilful.name),
-        "higher": percent(accurate.metrics["accuracy"].value),
-        "lower": percent(skilful.metrics["accuracy"].value),
+        "higher": higher,
+        "lower": lower,
     }
     finds_fewer = accurate.per_class[rare]["recall"].value < skilful.per_class[rare]["recall"].value
-    if basis == rivalry.OF_PREDICTIONS and finds_fewer:
+    if basis == OF_PREDICTIONS and finds_fewer:
         return say(
             "{accurate} leads on accuracy, {higher} to {lower}, but finds {fewer}; {skilful} "
             "finds {more}.",
@@ -127,8 +118,8 @@ def _detail(gap: Edge, skilful: ModelResult, accurate: ModelResult) -> Prose:
         "{accurate} leads on accuracy, {higher} to {lower}, but {skilful} leads on {metric}, "
         "{better} to {worse}.",
         metric=gap.metric,
-        better=printed(basis, skilful.judged_metrics[basis].value),
-        worse=printed(basis, accurate.judged_metrics[basis].value),
+        better=shown_figure(basis, skilful.judged_metrics[basis]),
+        worse=shown_figure(basis, accurate.judged_metrics[basis]),
         **shared,
     )
 
@@ -153,5 +144,7 @@ CHECK = Check(
     limits={"gap": Limit(default=0.1, meaning="the lead in skill"), "alpha": SIGNIFICANCE},
     explained_by=["accuracy-misleading", "different-test-sets"],
     scope="report",
+    section="comparison",
+    step="Do not choose by accuracy.",
     run=run,
 )

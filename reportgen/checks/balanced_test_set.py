@@ -45,5 +45,7 @@ CHECK = Check(
         "min_rows": Limit(default=40, meaning="the rows needed to tell"),
     },
     scope="data",
+    section="imbalance",
+    step="State the real share of each class in the spec, and build the report again.",
     run=run,
 )

@@ -36,6 +36,7 @@ class Fired:
     concerns: Sequence[str] | None = None  # of a "report" check: the models it counts for, or all
     columns: Sequence[str] = ()  # the slice columns that it is about
     in_short: str = ""  # a few words for the model's verdict, where it quotes the check
+    step: str = ""  # in place of the check's own
     same_cause: Sequence[str] = ()  # of the check's `explained_by`: those the data bears out
 
 
@@ -95,6 +96,8 @@ class CheckInput:
 class Check:
     """`scope` is what one answer is about.
 
+    `section` holds the evidence for its findings, and `step` says what to do about one, in a
+    sentence that can open page one.
     A "data" check runs for each model, but models with the same answer share one finding.
     `explained_by` lists the checks whose finding may already tell this one's cause. A finding gives
     way to one of them only if it names it in `same_cause`, and the other is at least as severe.
@@ -103,6 +106,8 @@ class Check:
     id: str
     question: str
     explanation: str
+    section: str
+    step: str
     run: Callable[[CheckInput], Answer]
     task: Task | None = None  # the only kind that it applies to
     scope: Literal["model", "data", "report"] = "model"

@@ -58,5 +58,7 @@ CHECK = Check(
         )
     },
     explained_by=["inverted-scores", "accuracy-misleading", "no-skill"],
+    section="confusion",
+    step="Find out why a class is never predicted, starting with the training data.",
     run=run,
 )

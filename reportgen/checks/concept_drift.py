@@ -136,6 +136,7 @@ def _finding(given: CheckInput, found: Drifted, every: Sequence[Drifted]) -> Fir
             else "The model does worse than on the reference",
             detail=f"{detail} {changes.MAY_BE_OVERFITTING}",
             advice=changes.CHECK_THE_REFERENCE,
+            step="Find out whether the model was trained on the reference's cases.",
         )
     return fired
 
@@ -300,5 +301,7 @@ CHECK = Check(
         ),
         "alpha": SIGNIFICANCE,
     },
+    section="drift",
+    step="Find out why the outcomes changed, and refit on recent cases if the change lasts.",
     run=run,
 )

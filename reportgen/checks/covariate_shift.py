@@ -162,5 +162,7 @@ CHECK = Check(
         "alpha": SIGNIFICANCE,
     },
     explained_by=[concept_drift.ID],
+    section="drift",
+    step="Find out what changed in the incoming cases, and go by the later results.",
     run=run,
 )

@@ -13,7 +13,8 @@ from reportgen.checks.base import (
     Passed,
 )
 from reportgen.checks.rivalry import Edge
-from reportgen.results import Analysis, Limits, Severity
+from reportgen.metrics import best_first
+from reportgen.results import AT_CAPACITY, COST, Analysis, Limits, Severity, Task
 from reportgen.stats.intervals import Level
 from reportgen.wording import Prose, exact, joined, model_name, p_value, plural, say, together
 
@@ -30,7 +31,7 @@ class Contest:
 
     @property
     def margin(self) -> float:
-        return self.limits[CHECK.id]["margin"]
+        return self.lead.margin(self.limits)
 
     def _way(self, gap: Edge | None) -> float:
         """The gap if it is more than chance, and otherwise 0."""
@@ -56,7 +57,9 @@ class Contest:
     @property
     def misleads(self) -> bool:
         """Whether the only thing shown is that the rival ranks better, by enough to matter."""
-        return self.ranks_worse and not self.is_ahead and self._way(self.ranking) <= -self.margin
+        if self.ranking is None or self.is_ahead or self.lead.analysis.task is not Task.BINARY:
+            return False  # with several classes there is no threshold to make use of it
+        return self.ranks_worse and self._way(self.ranking) <= -self.ranking.margin(self.limits)
 
     @property
     def is_small(self) -> bool:
@@ -71,13 +74,15 @@ class Contest:
 
 def _contests(analysis: Analysis, limits: Limits) -> list[Contest]:
     """One for each model that the leader was compared with, the nearest first."""
-    basis, of_ranking = rivalry.basis(analysis), rivalry.OF_RANKING[analysis.task]
-    models, found = analysis.ranked_by(basis), []
+    basis, of_ranking = analysis.basis.metric, rivalry.OF_RANKING[analysis.task]
+    # These already set every model's threshold, or are about one class among several.
+    is_whole_story = basis in (of_ranking, AT_CAPACITY) or analysis.basis.target is not None
+    models, found = best_first(analysis, basis), []
     for rival in models[1:]:
         if lead := rivalry.gap(analysis, basis, model=models[0], rival=rival):
             ranking = rivalry.gap(analysis, of_ranking, model=models[0], rival=rival)
             found.append(
-                Contest(lead=lead, ranking=None if basis == of_ranking else ranking, limits=limits)
+                Contest(lead=lead, ranking=None if is_whole_story else ranking, limits=limits)
             )
     return found
 
@@ -94,10 +99,12 @@ def clear_lead(analysis: Analysis, limits: Limits) -> Prose:
         rivals=_rivals(contests),
         metric=lead.metric,
     )
-    small = f"That is clear but small: under {lead.amount(nearest.margin)}."
-    return together(
-        ahead, _figures(analysis, nearest), small if nearest.is_small else "", _on_basis(analysis)
-    )
+    small = ""
+    if nearest.is_small:
+        small = f"That is clear but small: under {lead.limit(nearest.margin)}."
+    elif lead.estimate.value < nearest.margin:
+        small = f"That is clear, but short of the {lead.limit(nearest.margin)} needed to matter."
+    return together(ahead, _figures(analysis, nearest), small, _on_basis(analysis))
 
 
 def run(given: CheckInput) -> Answer:
@@ -133,6 +140,7 @@ def _fired(
         headline=headline,
         detail=together(detail, _on_basis(given.analysis)),
         advice=advice,
+        step=advice,
         concerns=None if severity == "note" else [contests[0].lead.model],
         evidence={
             "leader": contests[0].lead.model,
@@ -151,7 +159,7 @@ def _behind_on_shared_cases(given: CheckInput, told: Contest, contests: Sequence
         leader=model_name(gap.rival),
         rival=model_name(gap.model),
         metric=gap.metric,
-        amount=gap.amount(gap.estimate.value),
+        amount=gap.amount,
         range=gap.range,
     )
     return _fired(
@@ -173,6 +181,8 @@ def _ranks_worse(given: CheckInput, told: Contest, contests: Sequence[Contest]) 
     else:
         opening = "{leader} is not shown to be better than {rival} in {metric}."
         advice = "Prefer the model that ranks better, if you can set its threshold."
+    if given.analysis.task is not Task.BINARY:
+        advice = "If the order of the cases matters more than their labels, choose by ROC AUC."
     names = {"leader": model_name(lead.model), "rival": model_name(lead.rival)}
     return _fired(
         given,
@@ -206,7 +216,7 @@ def _too_close(given: CheckInput, told: Contest, contests: Sequence[Contest]) ->
     else:
         more = (
             f"About {to_settle:,} cases would show a lead, or rule out one of "
-            f"{lead.amount(told.margin)}."
+            f"{lead.limit(told.margin)}."
         )
     if to_show:
         more += f" If the lead is as large as it looks, about {to_show:,} would probably show it."
@@ -230,7 +240,7 @@ def _level(given: CheckInput, told: Contest, contests: Sequence[Contest]) -> Fir
         say(
             "{leader} is within {margin} of {rivals} in {metric}.",
             leader=model_name(lead.model),
-            margin=lead.amount(told.margin),
+            margin=lead.limit(told.margin),
             rivals=_rivals([c for c in contests if not c.is_ahead]),
             metric=lead.metric,
         ),
@@ -271,7 +281,7 @@ def _figures(analysis: Analysis, contest: Contest) -> Prose:
         "On {cases}, its lead over {rival} is {amount}, and could be anywhere from {range}.",
         cases=plural(rivalry.cases_behind(analysis, lead.model, lead.rival), "case"),
         rival=model_name(lead.rival),
-        amount=lead.amount(found.value),
+        amount=lead.amount,
         range=lead.range,
     )
     if contest.is_ahead == (found.low > 0) or lead.comparison.p_adjusted is None:
@@ -292,26 +302,31 @@ def _on_ranking(gap: Edge) -> Prose:
         "({range}).",
         better=model_name(gap.model),
         metric=gap.metric,
-        amount=gap.amount(gap.estimate.value),
+        amount=gap.amount,
         range=gap.range,
     )
 
 
 def _on_basis(analysis: Analysis) -> str:
-    if rivalry.basis(analysis) != rivalry.OF_PREDICTIONS:
+    basis = analysis.basis
+    if analysis.positive is None or not any(m.threshold_assumed for m in analysis.models):
+        return ""
+    if basis.metric == COST:
+        return "A model without a chosen threshold is costed at its cheapest one."
+    if basis.stated or basis.metric == AT_CAPACITY:
+        return ""
+    if basis.metric == rivalry.OF_RANKING[analysis.task]:
         return "Ranking decides, because a threshold had to be assumed."
-    if any(model.threshold_assumed for model in analysis.models):
-        return "This rests on an assumed threshold, since not every model has scores to compare."
-    return ""
+    return "This rests on an assumed threshold, since not every model has scores to compare."
 
 
 CHECK = Check(
-    id="difference-not-significant",
+    id=rivalry.CHECK_ID,
     question="Could the best model's lead be chance?",
     explanation=(
-        "One metric decides: ROC AUC where a threshold was assumed and every model has scores, "
-        "and otherwise balanced accuracy. A lead that could be chance gets a note, with the cases "
-        "that would settle it. A leader that is significantly worse in ROC AUC never passes; it "
+        "The models are compared on the basis of the conclusion, which `primary` sets. A "
+        "lead that could be chance gets a note, with the cases that would settle it. A leader "
+        "that is significantly worse in ROC AUC does not pass; with two classes it "
         "gets a warning if its own lead is not shown and it is worse by `margin`. So does one that "
         "is behind by as much on the cases that it shares with a rival."
     ),
@@ -321,9 +336,15 @@ CHECK = Check(
             meaning="the Holm-adjusted p-value below which any difference counts as real",
         ),
         "margin": Limit(
-            default=0.01, meaning="the smallest lead that matters, in ROC AUC or balanced accuracy"
+            default=0.01, meaning="the smallest lead that matters, in a figure whose best is 1"
+        ),
+        "share": Limit(
+            default=0.02,
+            meaning="the same in a cost, a loss or a ratio, as a share of the rival's figure",
         ),
     },
     scope="report",
+    section="comparison",
+    step="Compare the models again before choosing.",
     run=run,
 )

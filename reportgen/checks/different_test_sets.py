@@ -103,5 +103,7 @@ CHECK = Check(
         )
     },
     scope="report",
+    section="comparison",
+    step="Score every model on one test set.",
     run=run,
 )

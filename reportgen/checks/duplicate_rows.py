@@ -95,5 +95,7 @@ CHECK = Check(
         ),
     },
     scope="data",
+    section="leakage",
+    step="Remove the repeated rows, and test again.",
     run=run,
 )

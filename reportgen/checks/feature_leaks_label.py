@@ -122,5 +122,7 @@ CHECK = Check(
         ),
     },
     scope="data",
+    section="leakage",
+    step="Check that each input is known before the outcome, and retrain without any that is not.",
     run=run,
 )

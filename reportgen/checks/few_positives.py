@@ -74,5 +74,7 @@ CHECK = Check(
     explanation="Recall rests on the cases of one class alone, however large the test set is.",
     limits={"min_cases": Limit(default=30, meaning="the cases each class should have")},
     scope="data",
+    section="confusion",
+    step="Test on more cases of the rare kind.",
     run=run,
 )

@@ -295,5 +295,7 @@ CHECK = Check(
         ),
         "alpha": SIGNIFICANCE,
     },
+    section="slices",
+    step="Have the gap between the groups justified or removed before any use.",
     run=run,
 )

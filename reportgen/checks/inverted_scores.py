@@ -1,6 +1,6 @@
 from reportgen.checks import doubt
 from reportgen.checks.base import Answer, Check, CheckInput, Fired, Limit, NotApplicable, Passed
-from reportgen.metrics import without_classes
+from reportgen.metrics import shown_figure, without_classes
 from reportgen.wording import decimal, plural, quoted, rough_percent
 
 
@@ -12,7 +12,7 @@ def run(given: CheckInput) -> Answer:
     clearly_below_chance = auc.high < (0.5 + limit) / 2
     if auc.value > limit or not clearly_below_chance:
         metric = without_classes("ROC AUC", model.stray_classes)
-        found = f"{metric} is {decimal(auc.value, 3)}"
+        found = f"{metric} is {shown_figure('roc_auc', auc)}"
         if doubt.bounds(auc, given.analysis.confidence)[0] > limit:
             return Passed(found, small_gap=auc.high < 0.5)
         needed = doubt.cases_to_settle(
@@ -22,12 +22,15 @@ def run(given: CheckInput) -> Answer:
             z=doubt.Z_TO_PASS,
         )
         return doubt.cannot_tell(f"{found}, and could be as low as {decimal(auc.low)}", needed)
-    target = quoted(given.analysis.positive) if given.analysis.positive else "class's own"
+    pair = "A class's own case outscores one of another class"
+    if given.analysis.positive:
+        negative, positive = map(quoted, given.analysis.classes)
+        pair = f"A {positive} case outscores a {negative} one"
     return Fired(
         severity="critical",
         headline="The scores run backwards",
         detail=(
-            f"A {target} case outscores another case only {rough_percent(auc.value)} of the time, "
+            f"{pair} only {rough_percent(auc.value)} of the time, "
             f"among {plural(model.judged_rows, 'case')}; chance gives 50%. Reversed, the ROC "
             f"AUC would be {decimal(1 - auc.value)}."
         ),
@@ -45,5 +48,7 @@ CHECK = Check(
     limits={
         "auc": Limit(default=0.45, meaning="the ROC AUC at or below which scores count as reversed")
     },
+    section="performance",
+    step="Check which class the scores belong to.",
     run=run,
 )

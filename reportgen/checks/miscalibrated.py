@@ -169,5 +169,7 @@ CHECK = Check(
         "alpha": SIGNIFICANCE,
     },
     explained_by=["inverted-scores", "no-skill", "accuracy-misleading"],
+    section="calibration",
+    step="Recalibrate the probabilities before anyone reads them as chances.",
     run=run,
 )

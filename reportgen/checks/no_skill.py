@@ -3,7 +3,7 @@ from reportgen.checks.base import Answer, Check, CheckInput, Fired, Limit, NotAp
 from reportgen.checks.skill import Measured
 from reportgen.metrics import without_classes
 from reportgen.results import Severity, Task
-from reportgen.wording import cases_found, decimal, how_many, plural, rough_percent
+from reportgen.wording import cases_found, cases_of, decimal, how_many, plural, rough_percent
 
 SHRUNK = 1.1  # a score interval from few cases is narrower than its standard error implies
 
@@ -18,7 +18,8 @@ def _against_guessing(given: CheckInput) -> str:
     if given.analysis.task is Task.BINARY:
         c = model.class_counts[given.positive]
         alarms = how_many(model, hits=c.fp, cases=c.negatives, rate=model.metrics["fpr"].value)
-        found, others = cases_found(model, given.positive), plural(c.negatives, "other")
+        found = cases_found(model, given.positive)
+        others = cases_of(given.analysis.classes[0], c.negatives)
         return f"It flags {found} and {alarms} of the {others}."
     metric = without_classes("balanced accuracy", model.stray_classes)
     own = rough_percent(model.judged_metrics["balanced_accuracy"].value)
@@ -110,5 +111,7 @@ CHECK = Check(
         ),
     },
     explained_by=["inverted-scores", "accuracy-misleading"],
+    section="performance",
+    step="Test on more cases.",
     run=run,
 )

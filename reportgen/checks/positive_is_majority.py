@@ -40,5 +40,7 @@ CHECK = Check(
     },
     scope="data",
     task=Task.BINARY,
+    section="confusion",
+    step="Check that the right class is set as positive.",
     run=run,
 )

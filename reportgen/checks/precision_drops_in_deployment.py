@@ -71,5 +71,7 @@ CHECK = Check(
     ),
     limits={"drop": Limit(default=0.25, meaning="the share of the tested precision that is lost")},
     explained_by=["inverted-scores", "no-skill", "accuracy-misleading"],
+    section="imbalance",
+    step="Make sure that you can live with the false alarms in deployment.",
     run=run,
 )

@@ -218,5 +218,7 @@ CHECK = Check(
         "alpha": SIGNIFICANCE,
     },
     explained_by=[concept_drift.ID, "covariate-shift"],
+    section="drift",
+    step="Update the expected share of each class, and revisit the threshold.",
     run=run,
 )

@@ -1,26 +1,28 @@
 """Facts about how models stand to each other, which page one and the sections all go by."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.checks import doubt
-from reportgen.metrics import METRICS, in_prose, without_classes
+from reportgen.metrics import (
+    FIGURES,
+    gap_as_supported,
+    in_prose,
+    of_class,
+    sign_of,
+    without_classes,
+)
 from reportgen.results import Analysis, Comparison, Estimate, Limits, ModelResult, Task
-from reportgen.wording import decimal
+from reportgen.stats import differences
+from reportgen.stats.intervals import Level
+from reportgen.stats.significance import bonferroni
+from reportgen.wording import number
 
-OF_PREDICTIONS = "balanced_accuracy"
+CHECK_ID = "difference-not-significant"  # whose limits say what a lead is
 OF_RANKING = {Task.BINARY: "roc_auc", Task.MULTICLASS: "roc_auc_macro"}
 
 
-def basis(analysis: Analysis) -> str:
-    """The metric that chooses between models. A threshold that nobody chose does not decide."""
-    models, ranking = analysis.ranked_by(OF_PREDICTIONS), OF_RANKING[analysis.task]
-    all_score = all(ranking in model.metrics for model in analysis.models)
-    all_rank = all_score and len(analysis.ranked_by(ranking)) == len(models) > 1
-    return ranking if all_rank and any(m.threshold_assumed for m in models) else OF_PREDICTIONS
-
-
 def alpha(limits: Limits) -> float:
-    return limits["difference-not-significant"]["alpha"]
+    return limits[CHECK_ID]["alpha"]
 
 
 def is_real(comparison: Comparison, limits: Limits) -> bool:
@@ -30,56 +32,87 @@ def is_real(comparison: Comparison, limits: Limits) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Edge:
-    """One model minus a rival, on one metric."""
+    """How far one model is ahead of a rival on one metric, whichever way is the better."""
 
     model: str
     rival: str
     comparison: Comparison
-    confidence: float
+    analysis: Analysis
 
     @property
     def estimate(self) -> Estimate:
-        return self.comparison.lead_of(self.model)
+        found = self.comparison.lead_of(self.model)
+        return found if sign_of(self.comparison.metric) > 0 else found.negated()
 
     @property
     def bounds(self) -> tuple[float, float]:
-        return doubt.bounds(self.estimate, self.confidence)
+        return doubt.bounds(self.estimate, self.analysis.confidence)
 
     @property
     def metric(self) -> str:
-        return without_classes(in_prose(self.comparison.metric), self.comparison.without)
+        metric = self.comparison.metric
+        name = of_class(in_prose(metric), self.analysis, metric)
+        return without_classes(name, self.comparison.without)
 
-    def amount(self, value: float) -> str:
-        """Some difference in this metric, with its unit."""
-        unit = " points" if METRICS[self.comparison.metric].percent else ""
-        return f"{self._figure(value)}{unit}"
+    def margin(self, limits: Limits) -> float:
+        """The smallest lead that matters. Costs, losses and ratios have no fixed scale."""
+        metric = FIGURES[self.comparison.metric]
+        if metric.better == "higher" and metric.range[1] == 1:
+            return limits[CHECK_ID]["margin"]
+        behind = self.analysis.figure(metric.id, self.analysis.model(self.rival))
+        return limits[CHECK_ID]["share"] * abs(behind.value if behind else 0)
+
+    @property
+    def amount(self) -> str:
+        return self._with_unit(self._figure(self.estimate.value))
 
     @property
     def range(self) -> str:
         return f"{self._figure(self.estimate.low)} to {self._figure(self.estimate.high)}"
 
+    def limit(self, value: float) -> str:
+        """A difference that is set and not measured, with its unit."""
+        scale = 100 if FIGURES[self.comparison.metric].percent else 1
+        return self._with_unit(number(scale * value, 2))
+
     def _figure(self, value: float) -> str:
-        if METRICS[self.comparison.metric].percent:
-            return decimal(100 * value, 1, (0,))
-        return decimal(value, 3, (0,))
+        return gap_as_supported(self.comparison.metric, self.estimate, value)
+
+    def _with_unit(self, figure: str) -> str:
+        if not FIGURES[self.comparison.metric].percent:
+            return figure
+        return "1 point" if figure == "1" else f"{figure} points"
 
     def reversed(self) -> "Edge":
-        return Edge(
-            model=self.rival,
-            rival=self.model,
-            comparison=self.comparison,
-            confidence=self.confidence,
-        )
+        return replace(self, model=self.rival, rival=self.model)
 
 
 def gap(analysis: Analysis, metric: str, *, model: ModelResult, rival: ModelResult) -> Edge | None:
     """None if the two were not compared on it, as two challengers of a champion are not."""
-    for c in analysis.comparisons:
-        if c.metric == metric and {c.a, c.b} == {model.name, rival.name} and c.difference.defined:
-            return Edge(
-                model=model.name, rival=rival.name, comparison=c, confidence=analysis.confidence
-            )
-    return None
+    c = analysis.comparison(metric, model.name, rival.name)
+    if c is None or not c.difference.defined:
+        return None
+    return Edge(model=model.name, rival=rival.name, comparison=c, analysis=analysis)
+
+
+def gap_of_any(analysis: Analysis, metric: str, *, model: ModelResult, rival: ModelResult) -> Edge:
+    """The tested gap or, without a test between the two, that of their own intervals."""
+    if tested := gap(analysis, metric, model=model, rival=rival):
+        return tested
+    x, y = analysis.figure(metric, model), analysis.figure(metric, rival)
+    assert x and y
+    level, count = Level(confidence=analysis.confidence), len(analysis.models)
+    found = differences.mover((x.value, x.low, x.high), (y.value, y.low, y.high), level)
+    comparison = Comparison(
+        a=model.name,
+        b=rival.name,
+        metric=metric,
+        difference=Estimate.of(found.value, found.interval, "MOVER, unpaired"),
+        test="MOVER, unpaired",
+        p_value=found.p_value,
+        p_adjusted=bonferroni(found.p_value, max((count - 1) * (count - 2) / 2, 1)),
+    )
+    return Edge(model=model.name, rival=rival.name, comparison=comparison, analysis=analysis)
 
 
 def cases_behind(analysis: Analysis, a: str, b: str) -> float:

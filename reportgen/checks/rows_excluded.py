@@ -34,5 +34,7 @@ CHECK = Check(
     },
     explained_by=["selective-labels"],
     scope="data",
+    section="data",
+    step="Find out whether the rows that were left out are like the rest.",
     run=run,
 )

@@ -101,5 +101,7 @@ CHECK = Check(
         "alpha": SIGNIFICANCE,
     },
     task=Task.BINARY,
+    section="drift",
+    step="Label a random sample of the unchecked cases, and test again.",
     run=run,
 )

@@ -19,7 +19,7 @@ from reportgen.checks.base import (
 )
 from reportgen.checks.by_column import answer, by_slicing, unsettled
 from reportgen.checks.doubt import Z_TO_PASS, cases_to_settle, z_to_fire
-from reportgen.metrics import in_prose, printed
+from reportgen.metrics import in_prose, told_apart
 from reportgen.results import Analysis, Limits, Reversal
 from reportgen.results.groups import MOST_VALUES
 from reportgen.stats.significance import bonferroni, two_sided
@@ -84,7 +84,7 @@ def _vanishes(r: Reversal) -> tuple[str, str]:
 
 def _reverses(r: Reversal) -> tuple[str, str]:
     def pair(a: float, b: float) -> str:
-        return f"{printed(r.metric, max(a, b))} against {printed(r.metric, min(a, b))}"
+        return " against ".join(told_apart(r.metric, max(a, b), min(a, b)))
 
     higher, lower = r.sides
     if r.kind == "models":
@@ -93,11 +93,12 @@ def _reverses(r: Reversal) -> tuple[str, str]:
     else:
         subject = "a gap between groups"
         overall = say("For {model} overall", model=model_name(str(r.model)))
-        higher, lower = f"the group {higher}", f"the group {lower}"
+        higher, lower = f"the group with {higher}", f"the group with {lower}"
     within = (f"{pair(s.a, s.b)} {where({r.column: s.value})}" for s in r.strata)
     detail = say(
-        "{overall}, {higher} has the higher {metric}, {pooled}. Yet {lower} has it in every "
-        "{column} large enough to compare: {within}. The two differ in their mix of {column}.",
+        "{overall}, {higher} has the higher {metric}, {pooled}. Yet {lower} has it for every "
+        "value of {column} large enough to compare: {within}. The two differ in their mix of "
+        "{column}.",
         overall=overall,
         higher=higher,
         lower=lower,
@@ -205,5 +206,7 @@ CHECK = Check(
         "alpha": SIGNIFICANCE,
     },
     scope="report",
+    section="simpson",
+    step="Read the results group by group, and not pooled.",
     run=run,
 )

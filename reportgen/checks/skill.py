@@ -58,7 +58,7 @@ def of_predictions(model: ModelResult, limits: Limits) -> Measured:
         low=model.skill.low,
         high=model.skill.high,
         margin=limits["no-skill"]["useful_skill"],
-        is_constant=names_one_class(model),
+        is_constant=model.names_one_class,
     )
 
 
@@ -72,7 +72,7 @@ def of_ranking(model: ModelResult, limits: Limits) -> Measured | None:
         low=2 * auc.low - 1,
         high=2 * auc.high - 1,
         margin=limits["no-skill"]["useful_skill"],
-        is_constant=auc.value == 0.5 and names_one_class(model),
+        is_constant=auc.value == 0.5 and model.names_one_class,
     )
 
 
@@ -91,10 +91,6 @@ def that_counts(model: ModelResult, limits: Limits) -> Measured:
 def is_spared(model: ModelResult, limits: Limits) -> bool:
     """Whether a fault of its predictions may be only the assumed threshold's."""
     return model.threshold_assumed and not that_counts(model, limits).is_absent
-
-
-def names_one_class(model: ModelResult) -> bool:
-    return sum(model.class_counts[c].flagged > 0 for c in model.judged_classes) < 2
 
 
 def rarest(model: ModelResult) -> str:

@@ -41,5 +41,7 @@ CHECK = Check(
     },
     explained_by=["train-test-overlap"],
     scope="data",
+    section="leakage",
+    step="Train on the earlier period, and test on the later one.",
     run=run,
 )

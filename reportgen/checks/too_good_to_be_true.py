@@ -116,5 +116,7 @@ CHECK = Check(
         ),
     },
     explained_by=["feature-leaks-label", "train-test-overlap"],
+    section="leakage",
+    step="Look for a leak of the answers into the model.",
     run=run,
 )

@@ -265,5 +265,7 @@ CHECK = Check(
         "alpha": SIGNIFICANCE,
     },
     scope="data",
+    section="leakage",
+    step="Take the cases that match the training data out of the test, and test again.",
     run=run,
 )

@@ -170,5 +170,7 @@ CHECK = Check(
         "effect": Limit(default=0.02, meaning="the change in a headline metric that matters"),
         "alpha": SIGNIFICANCE,
     },
+    section="population",
+    step="Go by the figures that are weighted to the population.",
     run=run,
 )

@@ -113,5 +113,7 @@ CHECK = Check(
     },
     explained_by=["inverted-scores", "no-skill", "accuracy-misleading", "class-never-predicted"],
     task=Task.MULTICLASS,
+    section="confusion",
+    step="Mend the weakest classes, or have their cases checked another way.",
     run=run,
 )

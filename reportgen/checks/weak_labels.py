@@ -6,12 +6,16 @@ from reportgen.checks.base import CheckInput
 from reportgen.checks.by_column import cases_needed
 from reportgen.checks.doubt import Z_TO_PASS
 from reportgen.checks.look import Figures, Look, result_of
-from reportgen.results import Contrast, Slice
-from reportgen.wording import capitalised, cases_of, how_many, plural, rough_percent
+from reportgen.results import Contrast, ModelResult, Slice
+from reportgen.wording import capitalised, cases_of, how_many, plural, quoted, rough_percent
 from reportgen.wording.groups import where
 
 CLEARLY_WORSE = 0.025  # the one-sided p-value of a gap whose 95% interval excludes 0
-OF_LABELS = {"recall": "Misses more", "fpr": "More false alarms", "accuracy": "More mistakes"}
+OF_LABELS = {
+    "recall": "Misses more {name} cases",
+    "fpr": "Wrongly flags more {name} cases",
+    "accuracy": "Makes more mistakes",
+}
 
 
 def _size_that_matters(c: Contrast, limit: float) -> float:
@@ -43,7 +47,7 @@ def look_at_labels(given: CheckInput, part: Slice, c: Contrast, looks: int) -> L
         kind=c.metric,
         result="explained" if large and not weak else result,
         size=gap / size if size else gap,
-        headline=OF_LABELS[c.metric],
+        headline=OF_LABELS[c.metric].format(name=quoted(_among(given.model, c.metric))),
         sentence=_of_labels(given, part, c),
         figures=Figures(
             metric=c.metric,
@@ -57,17 +61,19 @@ def look_at_labels(given: CheckInput, part: Slice, c: Contrast, looks: int) -> L
     )
 
 
+def _among(model: ModelResult, metric: str) -> str:
+    """The class that a rate is of. Strays aside there are two, or the rate would be accuracy."""
+    others = (label for label in model.judged_classes if label != model.followed)
+    return model.followed if metric == "recall" else next(others, model.followed)
+
+
 def _of_labels(given: CheckInput, part: Slice, c: Contrast) -> str:
     group, elsewhere = capitalised(where(part.by)), rough_percent(c.elsewhere)
     hits = how_many(given.model, hits=c.hits, cases=c.cases, rate=c.inside)
     if c.metric == "accuracy":
         cases = plural(c.cases, "case")
         return f"{group}, it gets {hits} of {cases} right; the same classes elsewhere, {elsewhere}."
-    cases = (
-        cases_of(given.model.followed, c.cases)
-        if c.metric == "recall"
-        else plural(c.cases, "other case")
-    )
+    cases = cases_of(_among(given.model, c.metric), c.cases)
     counted = f"{hits} of {cases}"
     if c.hits and not given.model.weighted_confusion:
         counted = f"{counted} ({rough_percent(c.inside)})"

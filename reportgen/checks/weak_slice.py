@@ -162,5 +162,7 @@ CHECK = Check(
         "alpha": SIGNIFICANCE,
     },
     explained_by=["inverted-scores", "no-skill", "accuracy-misleading"],
+    section="slices",
+    step="Find out why one group is served differently, or handle its cases another way.",
     run=run,
 )

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 
 from reportgen.checks.runner import Answered, limits_in_force
 from reportgen.decision import findings, gates, page_one, rulings, verdicts
-from reportgen.results import Analysis, ChangedLimit, Followed, Judgement, Limits
+from reportgen.decision.choice import choose
+from reportgen.decision.conclusion import conclude
+from reportgen.decision.illustration import illustration
+from reportgen.results import Analysis, ChangedLimit, Conclusion, Followed, Judgement, Limits
 from reportgen.spec.model import Spec
 
 
@@ -15,14 +18,24 @@ def decide(
     spec: Spec,
     *,
     followed: Mapping[str, Followed],
-) -> Judgement:
+) -> tuple[Conclusion, Judgement]:
     found = findings.findings(answers, spec.waivers, analysis)
     outcomes = findings.outcomes(answers, found)
     tried = tuple(gates.outcomes(spec.gates, analysis, found, followed))
-    return Judgement(
+    choice, champion = choose(analysis, found, tried, limits), spec.champion
+    conclusion = conclude(
+        analysis, choice, findings=found, outcomes=outcomes, limits=limits, champion=champion
+    )
+    return conclusion, Judgement(
         verdicts=tuple(
             verdicts.verdict(
-                analysis, m, answers=answers, findings=found, gates=tried, limits=limits
+                analysis,
+                m,
+                answers=answers,
+                findings=found,
+                gates=tried,
+                limits=limits,
+                place=choice.place(m),
             )
             for m in analysis.models
         ),
@@ -32,8 +45,16 @@ def decide(
         waivers=findings.waiver_outcomes(spec.waivers, found),
         limits=limits,
         changed_limits=_changed_limits(spec),
-        rulings=rulings.rule(analysis, found, outcomes, limits=limits, champion=spec.champion),
-        page_one=page_one.select(analysis, found),
+        rulings=rulings.rule(
+            analysis, found, outcomes, limits=limits, champion=champion, ranked=choice.ranked
+        ),
+        page_one=page_one.select(
+            analysis,
+            found,
+            in_question=[model.name for model in choice.in_question],
+            headline=spec.headline,
+            illustration=illustration(analysis, choice.ranked),
+        ),
     )
 
 

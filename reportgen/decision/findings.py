@@ -9,6 +9,27 @@ from reportgen.results import SEVERITIES, Analysis, CheckOutcome, Finding, Statu
 from reportgen.spec.model import Waiver, slicing
 from reportgen.wording import closed, names_in
 
+SIGNS_OF_A_LEAK = ("train-test-overlap", "feature-leaks-label", "too-good-to-be-true")
+# A critical finding of these is about the test itself. Any other leaves its figures sound.
+UNSOUND = (*SIGNS_OF_A_LEAK, "duplicate-rows", "time-leak", "selective-labels")
+# Whether the figures hold comes first, then whether the model works, then how it is used.
+URGENCY = (
+    *UNSOUND,
+    "inverted-scores",
+    "accuracy-misleading",
+    "no-skill",
+    "different-test-sets",
+    "concept-drift",
+    "over-capacity",
+    "class-never-predicted",
+    "weak-class",
+    "group-disparity",
+    "precision-drops-in-deployment",
+    "costly-threshold",
+    "few-positives",
+    "weak-slice",
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Raised:
@@ -21,7 +42,7 @@ class Raised:
 def findings(
     answers: Sequence[Answered], waivers: Sequence[Waiver], analysis: Analysis
 ) -> tuple[Finding, ...]:
-    """The most severe first, and the waived ones last."""
+    """The most severe first, then the most urgent, and the waived ones last."""
     raised = []
     for each in answers:
         for fired in _fired(each.answer):
@@ -29,8 +50,13 @@ def findings(
             waiver = next((w.reason for w in waivers if _matches(w, finding)), None)
             causes = frozenset(fired.same_cause) & frozenset(each.check.explained_by)
             raised.append(Raised(finding=replace(finding, waiver=waiver), same_cause=causes))
-    raised.sort(key=lambda r: (r.finding.waiver is not None, SEVERITIES.index(r.finding.severity)))
+    raised.sort(key=lambda each: _rank(each.finding))
     return tuple(_with_causes(raised))
+
+
+def _rank(finding: Finding) -> tuple[bool, int, int]:
+    urgency = URGENCY.index(finding.check) if finding.check in URGENCY else len(URGENCY)
+    return finding.waiver is not None, SEVERITIES.index(finding.severity), urgency
 
 
 def _fired(answer: Answer) -> tuple[Fired, ...]:
@@ -60,6 +86,8 @@ def _finding(answered: Answered, fired: Fired, analysis: Analysis) -> Finding:
         concerns=tuple(concerns),
         columns=tuple(fired.columns),
         names_in_detail=names_in(fired.detail),
+        section=answered.check.section,
+        step=fired.step or answered.check.step,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reportgen.errors import SpecError, listing
 from reportgen.metrics import METRICS
-from reportgen.metrics.base import Form, OfCounts, OfMargins, OfRanking
+from reportgen.metrics.base import Form, Metric, OfCounts, OfMargins, OfRanking
 from reportgen.results import Task
 from reportgen.spec.load import LoadedSpec
 from reportgen.spec.model import Gate, Spec
@@ -64,6 +64,12 @@ def _can_be_projected(metric_id: str, form: Form) -> bool:
     return unmoved or isinstance(form, OfCounts | OfMargins)
 
 
+def nearest_metric(metric: Metric) -> str:
+    """What to write in its place, for the kind of task that lacks it."""
+    average = f"{metric.id}_macro" if metric.averaged else None
+    return metric.average_of or average or COUNTERPARTS.get(metric.id, "balanced_accuracy")
+
+
 def _problem(gate: Gate, spec: Spec, classes: Sequence[str]) -> str | None:
     metric, task = METRICS[str(gate.metric)], Task.of(len(classes))
     is_projected = gate.at == "deployment" and spec.deployment.prevalence is not None
@@ -72,8 +78,7 @@ def _problem(gate: Gate, spec: Spec, classes: Sequence[str]) -> str | None:
             return f"`{metric.id}` cannot be projected to another prevalence. Remove `at`."
         return None
     there_are = f"there are {len(classes):,}: {listing(classes, LISTED_CLASSES)}"
-    average = f"{metric.id}_macro" if metric.averaged else None
-    other = metric.average_of or average or COUNTERPARTS.get(metric.id, "balanced_accuracy")
+    other = nearest_metric(metric)
     if task is Task.BINARY:
         return f"`{metric.id}` needs three or more classes, and {there_are}. Write `{other}`."
     if _has_class_figure(gate, spec):

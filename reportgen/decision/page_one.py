@@ -1,20 +1,55 @@
 """What goes on page one, and in what order. How much of it fits is for the layout to find."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from reportgen.metrics import HEADLINE
-from reportgen.results import Analysis, Finding, PageOne
+from reportgen.results import Analysis, Finding, Illustration, PageOne, Task
+
+MOST_FINDINGS = 3
+# The headline table's usual rows. Without a chosen threshold, those that need none come first.
+USUAL = {
+    Task.BINARY: ("recall", "precision", "balanced_accuracy", "roc_auc", "accuracy"),
+    Task.MULTICLASS: ("f1_macro", "balanced_accuracy", "roc_auc_macro", "accuracy"),
+}
+OF_SCORES_ALONE = ("roc_auc", "average_precision", "recall", "precision", "accuracy")
+WITH_A_CAPACITY = ("selection_rate", "recall", "precision", "roc_auc", "accuracy")
 
 
-def select(analysis: Analysis, findings: Sequence[Finding]) -> PageOne:
-    """A check is told once a column for all models, and once more if it is waived for some."""
-    alike: dict[tuple[str, tuple[str, ...], bool], list[int]] = {}
-    for position, finding in enumerate(findings):
-        if not finding.covered_by:
-            kind = (finding.check, finding.columns, finding.waiver is not None)
-            alike.setdefault(kind, []).append(position)
-    measured = {metric for model in analysis.models for metric in model.metrics}
+def select(
+    analysis: Analysis,
+    findings: Sequence[Finding],
+    *,
+    in_question: Collection[str],
+    headline: Sequence[str] | None = None,
+    illustration: Illustration | None = None,
+) -> PageOne:
+    """`in_question` names the models that the conclusion is about."""
     return PageOne(
-        findings=tuple(map(tuple, alike.values())),
-        metrics=tuple(metric for metric in HEADLINE[analysis.task] if metric in measured),
+        findings=_findings(findings, in_question),
+        metrics=tuple(dict.fromkeys(headline or _usual_rows(analysis))),
+        illustration=illustration,
     )
+
+
+def _findings(
+    findings: Sequence[Finding], in_question: Collection[str]
+) -> tuple[tuple[int, ...], ...]:
+    """A check is told once a column, for all models. Those in question get their places first."""
+
+    def is_beside_the_point(position: int) -> bool:
+        return not any(model in in_question for model in findings[position].concerns)
+
+    alike: dict[tuple[str, tuple[str, ...]], list[int]] = {}
+    for position in sorted(range(len(findings)), key=is_beside_the_point):
+        if (finding := findings[position]).needs_action:
+            alike.setdefault((finding.check, finding.columns), []).append(position)
+    return tuple(sorted(map(tuple, list(alike.values())[:MOST_FINDINGS])))
+
+
+def _usual_rows(analysis: Analysis) -> list[str]:
+    usual: Sequence[str] = USUAL[analysis.task]
+    if analysis.positive and all(model.threshold_assumed for model in analysis.models):
+        usual = OF_SCORES_ALONE
+    elif analysis.deployment.capacity:
+        usual = WITH_A_CAPACITY
+    measured = [i for i in usual if any(i in model.metrics for model in analysis.models)]
+    return [analysis.basis.metric, *measured]

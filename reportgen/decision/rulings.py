@@ -6,6 +6,7 @@ from reportgen.checks import duplicate_rows, rivalry, simpsons_paradox, skill, t
 from reportgen.checks.base import CheckInput
 from reportgen.checks.resemblance import Resemblance
 from reportgen.decision.statements import statements
+from reportgen.metrics import best_first, sign_of
 from reportgen.results import (
     Analysis,
     ChanceRepeats,
@@ -28,14 +29,17 @@ def rule(
     *,
     limits: Limits,
     champion: str | None,
+    ranked: Sequence[ModelResult],
 ) -> Rulings:
-    basis = rivalry.basis(analysis)
-    leader = next((model.name for model in analysis.ranked_by(basis)), None)
+    basis = analysis.basis.metric
+    leader = next((model.name for model in best_first(analysis, basis)), None)
     reversals = simpsons_paradox.real_reversals(analysis, limits)
     off = [f for f in findings if f.check == "miscalibrated" and f.is_at_least("warning")]
     return Rulings(
         leader=leader,
         basis=basis,
+        order=tuple(model.name for model in ranked),
+        champion=champion,
         yardstick=champion or leader or analysis.models[0].name,
         leads=tuple(_leads(analysis, limits)),
         lead_alpha=rivalry.alpha(limits),
@@ -51,9 +55,9 @@ def rule(
 
 
 def _leads(analysis: Analysis, limits: Limits) -> Iterator[Lead]:
-    for c in analysis.comparisons:
+    for c in analysis.every_comparison:
         if rivalry.is_real(c, limits) and c.difference.value:
-            ahead, behind = (c.a, c.b) if c.difference.value > 0 else (c.b, c.a)
+            ahead, behind = (c.a, c.b) if sign_of(c.metric) * c.difference.value > 0 else (c.b, c.a)
             yield Lead(ahead=ahead, behind=behind, metric=c.metric)
 
 

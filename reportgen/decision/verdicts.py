@@ -1,4 +1,4 @@
-"""What page one says of each model: overall, and of its ranking, threshold and probabilities."""
+"""What is said of each model: overall, and of its ranking, threshold and probabilities."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -6,6 +6,7 @@ from reportgen.checks import assumed, skill
 from reportgen.checks.base import Answer, CannotTell, Fired, Passed
 from reportgen.checks.runner import Answered
 from reportgen.checks.skill import Measured
+from reportgen.decision.fitness import doubt_about_the_test
 from reportgen.metrics import without_classes
 from reportgen.results import (
     Analysis,
@@ -14,6 +15,7 @@ from reportgen.results import (
     GateOutcome,
     Limits,
     ModelResult,
+    Place,
     Task,
     Verdict,
 )
@@ -28,9 +30,6 @@ from reportgen.wording import (
 )
 
 FEW_FLAGS = 20  # under which a share of them is not given alone
-SIGNS_OF_A_LEAK = ("too-good-to-be-true", "feature-leaks-label", "train-test-overlap")
-# A critical finding of these is about the test itself. Any other leaves its figures sound.
-UNSOUND = (*SIGNS_OF_A_LEAK, "duplicate-rows", "time-leak", "selective-labels")
 
 
 def verdict(
@@ -41,6 +40,7 @@ def verdict(
     findings: Sequence[Finding],
     gates: Sequence[GateOutcome],
     limits: Limits,
+    place: Place,
 ) -> Verdict:
     own = [finding for finding in findings if model.name in finding.concerns]
     failed = {gate.model for gate in gates if not gate.passed}
@@ -50,6 +50,8 @@ def verdict(
     match analysis.task:
         case Task.BINARY:
             text = _of_two_classes(model, positive=analysis.classes[1])
+            if any(f.check == "over-capacity" for f in own):
+                text += " That takes more reviews than you have."
         case Task.MULTICLASS:
             text = _of_several_classes(model)
     return Verdict(
@@ -57,6 +59,7 @@ def verdict(
         summary=_summary(model, own, limits, failed=failed),
         text=text,
         aspects=tuple(_aspects(analysis, model, calibration, limits)),
+        place=place,
     )
 
 
@@ -75,10 +78,13 @@ def _summary(
         return "Cannot be judged on this test set."
     if not found.is_shown:
         return _without_skill(model, found, limits)
-    if any(f.check in UNSOUND and f.severity == "critical" for f in still_open):
-        return "Do not rely on these figures yet."
-    if any(f.check in SIGNS_OF_A_LEAK and f.is_at_least("warning") for f in still_open):
-        return "Rule out a leak before trusting it."
+    if doubt := doubt_about_the_test(findings):
+        is_shown = doubt.severity == "critical"
+        return (
+            "Do not rely on these figures yet."
+            if is_shown
+            else "Rule out a leak before trusting it."
+        )
     has = f"{capitalised(found.size)} skill"
     if model.threshold_assumed:
         has += " at ranking"
@@ -126,13 +132,13 @@ def _of_two_classes(model: ModelResult, *, positive: str) -> str:
     return f"{said}."
 
 
-def _least_found(model: ModelResult) -> str:
-    return min(model.recalls, key=model.recalls.__getitem__)
-
-
 def _of_several_classes(model: ModelResult) -> str:
-    right, worst = rough_percent(model.metrics["accuracy"].value), _least_found(model)
-    labels = f"{assumed.rule(model)} labels {right} of the cases correctly"
+    right, worst = rough_percent(model.metrics["accuracy"].value), model.weakest_first[0]
+    baseline = rough_percent(model.baseline["accuracy"].value)
+    labels = (
+        f"{assumed.rule(model)} labels {right} of the cases correctly, against {baseline} for "
+        f"always saying {quoted(model.majority)}"
+    )
     if model.recalls[worst] == 1:
         return f"{labels}."
     lowest = without_classes("lowest recall", model.stray_classes)
@@ -173,7 +179,9 @@ def _at_the_threshold(analysis: Analysis, model: ModelResult, limits: Limits) ->
     text = f"{metric} is {own}; guessing gets {guessing}."
     if model.threshold_assumed:
         summary = "Assumed, not chosen." if analysis.positive else "Assumed: the highest score."
-        text = f"{text} {assumed.another(model, analysis.positive or _least_found(model))}".rstrip()
+        text = (
+            f"{text} {assumed.another(model, analysis.positive or model.weakest_first[0])}".rstrip()
+        )
     return Aspect(of="threshold", title=title, summary=summary, text=text)
 
 

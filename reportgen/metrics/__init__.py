@@ -1,12 +1,22 @@
 """The one registry of metrics, and their names and values as text."""
 
+import math
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from reportgen.metrics import labels, probability, ranking
-from reportgen.metrics.base import AVERAGES, Form, Metric
-from reportgen.results import Change, Task
-from reportgen.wording import decimal, in_hundred, joined, number, percent, quoted, rough_percent
+from reportgen.metrics.base import AVERAGES, UNBOUNDED, Form, Metric
+from reportgen.results import AT_CAPACITY, COST, Analysis, Change, Estimate, ModelResult, Task
+from reportgen.wording import (
+    decimal,
+    digits,
+    in_hundred,
+    joined,
+    number,
+    percent,
+    quoted,
+    rough_percent,
+)
 
 
 def _registered() -> Iterator[Metric]:
@@ -37,6 +47,21 @@ def _registered() -> Iterator[Metric]:
 
 
 METRICS = {metric.id: metric for metric in _registered()}
+# Whatever has a name and a form in print: the metrics, and the two other bases of a choice.
+FIGURES = METRICS | {
+    AT_CAPACITY: replace(METRICS["recall"], id=AT_CAPACITY, name="Recall at capacity"),
+    COST: Metric(
+        id=COST,
+        name="Cost per 1,000 cases",
+        formula="false alarms and misses, each times its cost",
+        meaning="What the mistakes on 1,000 cases cost, at the prices in the spec.",
+        source="",
+        range=UNBOUNDED,
+        better="lower",
+        percent=False,
+    ),
+}
+# The metrics that models are compared on, whatever the basis.
 HEADLINE = {
     Task.BINARY: (
         "accuracy",
@@ -92,18 +117,67 @@ def without_classes(name: str, classes: Collection[str]) -> str:
 
 def in_prose(metric_id: str) -> str:
     """The metric's name as it reads inside a sentence."""
-    metric = METRICS[metric_id]
+    metric = FIGURES[metric_id]
     return metric.name if metric.keeps_case else metric.name.lower()
 
 
 def printed(metric_id: str, value: float, *, unit: bool = True) -> str:
     """A value of the metric as tables print it; the ends of an interval go without a `unit`."""
-    metric = METRICS[metric_id]
+    metric = FIGURES[metric_id]
     if metric.percent:
         return percent(value) if unit else in_hundred(value)
     if abs(value) >= 10:
         return number(value)
     return decimal(value, metric.digits)
+
+
+def as_supported(metric_id: str, estimate: Estimate, value: float, *, unit: bool = True) -> str:
+    """`value`, to as many digits as the interval of `estimate` supports."""
+    metric, reach = FIGURES[metric_id], (estimate.high - estimate.low) / 2
+    if math.isnan(value):
+        return "undefined"
+    if not metric.percent:
+        return digits.supported(value, reach=reach, most=metric.digits)
+    figure = digits.supported_in_hundred(value, reach=reach)
+    return f"{figure}%" if unit else figure
+
+
+def gap_as_supported(metric_id: str, gap: Estimate, value: float) -> str:
+    """The same for a difference, which for rates is in points."""
+    metric, reach = FIGURES[metric_id], (gap.high - gap.low) / 2
+    if metric.percent:
+        return decimal(100 * value, max(digits.places(100 * reach, most=1), 0), (0,))
+    if reach >= 1:
+        return digits.supported(value, reach=reach, most=metric.digits, ends=(0,))
+    return decimal(value, digits.places(reach, most=metric.digits), (0,))
+
+
+def shown_figure(metric_id: str, estimate: Estimate) -> str:
+    return as_supported(metric_id, estimate, estimate.value)
+
+
+def told_apart(metric_id: str, *values: float) -> list[str]:
+    """Figures that have no interval to go by: rounded, unless that makes two of them equal."""
+    rough = [rough_percent(v) if FIGURES[metric_id].percent else decimal(v) for v in values]
+    return rough if len(set(rough)) == len(set(values)) else [printed(metric_id, v) for v in values]
+
+
+def sign_of(metric_id: str) -> int:
+    """1 where more is better, and -1 where less is."""
+    return -1 if FIGURES[metric_id].better == "lower" else 1
+
+
+def best_first(analysis: Analysis, metric_id: str) -> list[ModelResult]:
+    """The models for which the figure is defined."""
+    figures = ((model, analysis.figure(metric_id, model)) for model in analysis.models)
+    defined = [(model, found.value) for model, found in figures if found and found.defined]
+    return [model for model, _ in sorted(defined, key=lambda pair: -sign_of(metric_id) * pair[1])]
+
+
+def of_class(name: str, analysis: Analysis, metric_id: str) -> str:
+    """A figure's name, and the class that it is of if that is one among several."""
+    target = analysis.basis.target if metric_id == analysis.basis.metric else None
+    return name if target is None else f"{name} for {quoted(target)}"
 
 
 def movements(change: Change, metric_ids: Collection[str]) -> list[str]:

@@ -107,6 +107,15 @@ class Metric:
         return {Task.BINARY: self.binary, Task.MULTICLASS: self.multiclass}[task]
 
     @property
+    def is_of_labels(self) -> bool:
+        """Whether it needs predictions only, and no scores."""
+        return isinstance(self.binary or self.multiclass, OfCounts | OfMargins)
+
+    @property
+    def needs_probabilities(self) -> bool:
+        return isinstance(self.binary, OfProbabilities)
+
+    @property
     def of_counts(self) -> OfCounts:
         """The two-class form of a metric of labels."""
         assert isinstance(self.binary, OfCounts)

@@ -17,8 +17,8 @@ from reportgen.stats.two_by_two import ALL_CELLS, Cells, Rate, TwoByTwo
 EMPTY = {
     "tp fn": "there are no positive cases",
     "fp tn": "there are no negative cases",
-    "tp fp": "no case is predicted positive",
-    "fn tn": "no case is predicted negative",
+    "tp fp": "nothing is flagged",
+    "fn tn": "everything is flagged",
     "fp": "there are no false positives",
     "fn": "there are no false negatives",
     "tn": "there are no true negatives",

@@ -62,6 +62,11 @@ def deliver(parcels: Sequence[Parcel], index: Mapping[Path, bytes] | None = None
     return Receipt(written=[*held, *written], remarks=remarks, failures=failures)
 
 
+def index_address(folder: Path) -> str:
+    """Of the index in `folder`, from a report's page. Empty if a site's own index is there."""
+    return f"../{HTML_INDEX}" if guard.is_replaceable(folder / HTML_INDEX) else ""
+
+
 def index_pages(
     folder: Path, parcels: Sequence[Parcel], formats: Sequence[str]
 ) -> dict[Path, bytes]:

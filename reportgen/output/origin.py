@@ -28,7 +28,10 @@ FRAGMENT_START = re.compile(r'\s*<div class="reportgen">\n<style>\.reportgen\.re
 REPORT_ID = re.compile(r"Report ([0-9a-f]{10})(?:</p>\s*</div>|\.\s*\Z)")
 MARKDOWN_START = re.compile(r"# (?P<title>.*)\n\n\d{4}-\d\d-\d\d\. ")
 INDEX_START = "# Model reviews\n\n## ["
-INDEX_LINE = re.compile(r"|# Model reviews|## \[.*\]\(.*\)|\*\*Gates \w+\.\*\*|- \*\*.*\*\* .*")
+INDEX_LINE = re.compile(
+    r"|# Model reviews|## \[.*\]\(.*\)|\*\*Gates \w+\.\*\*|- \*\*.*\*\* .*"
+    r"|\*\*.*\.\*\* .*|\*\*First:\*\* .*|In all: .*|No check raised a finding\."
+)
 CHART_START = re.compile(
     r'<svg xmlns="[^"]*" width="[\d.]+pt" height="[\d.]+pt" viewBox="[^"]*" font-family="[^"]*"'
     r'( color="#\w+")?><rect width="100%" height="100%" fill="#ffffff"/>'

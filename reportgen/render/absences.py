@@ -19,6 +19,8 @@ def absences(results: Results, files: ThemeFiles) -> Iterator[str]:
             "copy. The figures, findings, verdicts and gates are as they were stored. The "
             "sections are worded afresh from them, by the limits that the report used."
         )
+    if results.conclusion is None:
+        yield "That version drew no conclusion, so page one has none. Build it again to get one."
     if any(not found.bands for model in results.models for found in model.sensitivity):
         yield (
             "The stored report has no curves, so any chart of them is left out: ROC, "

@@ -1,10 +1,11 @@
 """What a report is made of, in no particular format. All strings are plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import TypeAlias
 
+from reportgen.charts.style import WIDTH
 from reportgen.charts.svg import Picture
 from reportgen.results import Finding
 from reportgen.wording import Prose, closed
@@ -19,6 +20,7 @@ class Paragraph:
     _: KW_ONLY
     lead: str = ""  # set in bold before the text
     small: bool = False
+    see: str | None = None  # the id of a section to point to
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,10 @@ class Panel:
     title: str = ""
     picture: Picture
 
+    @property
+    def is_wide(self) -> bool:
+        return self.picture.width > WIDTH
+
 
 @dataclass(frozen=True, kw_only=True)
 class Chart:
@@ -81,12 +87,18 @@ class Chart:
     panels: Sequence[Panel]
     key: Sequence[Panel] = ()
 
+    @property
+    def is_lone(self) -> bool:
+        """Whether it is one narrow panel, which leaves room for the caption beside it."""
+        return len(self.panels) == 1 and not self.panels[0].is_wide
+
 
 @dataclass(frozen=True)
 class Terms:
     entries: Sequence[tuple[str, str]]
     _: KW_ONLY
     small: bool = False
+    anchors: Sequence[str] = ()  # one for each entry, if they can be linked to
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,6 +109,7 @@ class Entry:
     subject: str
     also: str = ""
     brief: bool = False
+    see: str | None = None  # the id of the section that holds its evidence
     cause: str = ""  # the headline of the finding that covers this one
 
     @property
@@ -131,3 +144,29 @@ class Section:
     title: str
     blocks: Sequence[Block]
     appendix: bool = False
+    number: str = ""  # or an appendix's letter
+
+    @property
+    def label(self) -> str:
+        return f"{'Appendix' if self.appendix else 'Section'} {self.number}"
+
+
+def texts(block: Block) -> Iterator[str]:
+    """The words of a block, less the author's own notes and the figures in its cells."""
+    match block:
+        case Paragraph():
+            yield from (block.lead, block.text)
+        case Heading():
+            yield block.text
+        case Terms():
+            yield from (text for entry in block.entries for text in entry)
+        case TextTable():
+            yield from (block.caption, *block.header, block.note)
+            yield from (cell for row in block.rows for cell in row if isinstance(cell, str))
+        case Chart():
+            yield block.caption
+            for panel in (*block.key, *block.panels):
+                yield from (panel.title, panel.picture.words)
+        case Findings():
+            for entry in block.entries:
+                yield from (entry.label, entry.headline, entry.detail, entry.finding.advice)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from reportgen.render.gates import describe
 from reportgen.results import Results
+from reportgen.wording import findings_in_all, lowered
 
 
 def failed_gates(results: Results) -> list[str]:
@@ -14,6 +15,11 @@ def failed_gates(results: Results) -> list[str]:
 def account(results: Results, *, remarks: Sequence[str]) -> Iterator[str]:
     """`remarks` are what the user should know of the reading, or of a stored report."""
     yield from ("", results.title)
+    if drawn := results.conclusion:
+        yield from (f"  {drawn.text}", f"  First: {lowered(drawn.next_step)}")
+    if (review := results.presentation.review) and review.opinion:
+        yield f"  The reviewer's opinion: {review.opinion}"
+    yield ""
     for verdict in results.verdicts:
         yield f"  {verdict.model}: {verdict.summary} {verdict.text}"
         yield from (f"    {aspect.line}" for aspect in verdict.aspects)
@@ -33,8 +39,7 @@ def _findings_and_gates(results: Results) -> Iterator[str]:
         label = "waived" if f.waiver else f.severity
         whose = f" ({f.model})" if f.model and len(results.models) > 1 else ""
         yield f"{label:9}{f.headline}{whose} [{f.check}]"
-    if not results.findings:
-        yield "No findings."
+    yield findings_in_all(results.findings)
     for waiver in results.waivers:
         if not waiver.matched:
             yield f"No finding matches the waiver for {waiver.subject}."

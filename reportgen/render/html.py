@@ -12,12 +12,12 @@ from reportgen.errors import OutputError
 from reportgen.render import pictures
 from reportgen.render.blocks import Cell, Panel
 from reportgen.render.document import Document
-from reportgen.render.summary import DENSITIES, Density, summary
+from reportgen.render.links import Linker
+from reportgen.render.summary import DENSITIES, Density, conclusion, summary
 from reportgen.render.theme import TEMPLATES, Medium, fonts, style_sheet
 from reportgen.results import HouseStyle, Results
-from reportgen.wording import pieces
+from reportgen.wording import findings_in_all, pieces
 
-HALF_PAGE = 250  # points
 LONG_WORD = 15  # letters; a longer word may be broken to keep a table on the page
 
 
@@ -34,7 +34,6 @@ def _environment(overrides: Mapping[str, str]) -> jinja2.Environment:
         "kind": lambda block: type(block).__name__,
         "cell": _as_cell,
         "rows": _rows,
-        "names": _with_names,
     }
     environment.tests["long"] = lambda text: max(map(len, text.split()), default=0) > LONG_WORD
     return environment
@@ -45,11 +44,18 @@ def _usual_environment() -> jinja2.Environment:
     return _environment({})
 
 
-def _with_names(text: str) -> Markup:
-    """Sets in italics the models that a sentence names."""
+def _prose(text: str, *, linker: Linker) -> Markup:
+    """Sets in italics the models that a sentence names, and links its terms to the glossary."""
     return Markup("").join(
-        Markup("<i>{}</i>").format(piece) if is_name else piece for piece, is_name in pieces(text)
+        Markup("<i>{}</i>").format(piece) if is_name else _linked(piece, linker=linker)
+        for piece, is_name in pieces(text)
     )
+
+
+def _linked(text: str, *, linker: Linker, is_heading: bool = False) -> Markup:
+    parts = linker.in_heading(text) if is_heading else linker.in_text(text)
+    link = Markup('<a class="term" href="#{}">{}</a>')
+    return Markup("").join(link.format(anchor, part) if anchor else part for part, anchor in parts)
 
 
 def _as_cell(value: Cell | str) -> Cell:
@@ -60,11 +66,7 @@ def _rows(panels: Sequence[Panel]) -> list[list[Panel]]:
     """Panels two abreast, but a wide one alone."""
     rows: list[list[Panel]] = []
     for panel in panels:
-        if (
-            rows
-            and len(rows[-1]) == 1
-            and max(panel.picture.width, rows[-1][0].picture.width) <= HALF_PAGE
-        ):
+        if rows and len(rows[-1]) == 1 and not (panel.is_wide or rows[-1][0].is_wide):
             rows[-1].append(panel)
         else:
             rows.append([panel])
@@ -77,11 +79,17 @@ def page(
     *,
     density: Density = DENSITIES[0],
     first_page_only: bool = False,
+    beside: Mapping[str, str] | None = None,
 ) -> str:
+    """`beside` gives the address of each file that the page is to link to, by its name."""
     view, presentation = document.view, document.view.results.presentation
     first, theme, templates = summary(view, density), presentation.theme, view.files.templates
     environment = _environment(templates) if templates else _usual_environment()
     as_image = partial(pictures.as_image, font=fonts(theme, medium))
+    contents, report_id = document.contents(first), view.results.provenance.report_id
+    # A host page has ids of its own, and may hold other reports.
+    prefix = f"report-{report_id}-" if medium == "fragment" else ""
+    linker = Linker(document.glossary, prefix=prefix, results=view.results)
     context: dict[str, Any] = {
         "results": view.results,
         "review": presentation.review,
@@ -90,7 +98,13 @@ def page(
         "logo": view.files.logo,
         "css": Markup(style_sheet(theme, medium)),
         "summary": first,
-        "sections": [] if first_page_only else document.sections(first),
+        "sections": [] if first_page_only else [(s.number, s) for s in contents.sections],
+        "contents": contents,
+        "prefix": prefix,
+        "beside": beside or {},
+        "linker": linker,
+        "prose": partial(_prose, linker=linker),
+        "heading": partial(_linked, linker=linker, is_heading=True),
         "picture": as_image if medium == "print" else pictures.inline,
         "level": 2 if medium == "fragment" else 1,
     }
@@ -111,5 +125,10 @@ def index(reports: Sequence[tuple[str, Results]]) -> str:
     return (
         _usual_environment()
         .get_template("index.html.j2")
-        .render(reports=reports, css=Markup(style_sheet(HouseStyle(), "screen")))
+        .render(
+            reports=reports,
+            conclusion=conclusion,
+            counted=findings_in_all,
+            css=Markup(style_sheet(HouseStyle(), "screen")),
+        )
     )

@@ -2,31 +2,62 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from reportgen.render import blocks as b
-from reportgen.render.document import Document
+from reportgen.render.document import Contents, Document
+from reportgen.render.links import Linker
 from reportgen.render.stamp import stamped
-from reportgen.render.summary import summary
+from reportgen.render.summary import conclusion, summary
 from reportgen.render.theme import fonts
+from reportgen.render.verdicts import ModelLine
 from reportgen.results import Results
-from reportgen.wording import together
+from reportgen.wording import findings_in_all, pieces, say, together
 
 CHART_FOLDER = "report-charts"
+PREFIX = "report-"  # of ids, apart from those that a site makes from the headings
 # Character references are the one escape that all three dialects honour.
 SPECIAL = re.compile(
-    r"[\\`*_{}\[\]<>|&$~^#@]|(?<=[=+])[=+]|:(?=\w+:|//)"
+    r"[\\`*{}\[\]<>|&$~^#@]|(?<=[=+])[=+]|:(?=\w+:|//)"
+    r"|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])"  # inside a word, none takes it for emphasis
     r"|^[-+=!:]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )"
 )
 
 
 def text(value: str) -> str:
-    return SPECIAL.sub(lambda match: f"&#{ord(match[0])};", " ".join(value.split()))
+    return _escaped(" ".join(value.split()))
+
+
+def _escaped(value: str) -> str:
+    return SPECIAL.sub(lambda match: f"&#{ord(match[0])};", value)
 
 
 class _Writer:
-    def __init__(self, font: str) -> None:
-        self.font = font
+    """Links and their targets are HTML, as each dialect makes other ids from headings."""
+
+    def __init__(self, *, font: str, contents: Contents, linker: Linker) -> None:
+        self.font, self.contents, self.linker = font, contents, linker
         self.files: dict[str, bytes] = {}
+
+    def prose(self, value: str) -> str:
+        """A term is linked only at its first use, to keep a diff readable."""
+        parts = [
+            part
+            for piece, is_name in pieces(value)
+            for part in ([(piece, "")] if is_name else self.linker.in_text(piece))
+        ]
+        if not any(anchor for _, anchor in parts):
+            return text(value)
+        escaped = [(_escaped(re.sub(r"\s+", " ", part)), anchor) for part, anchor in parts]
+        return "".join(
+            f'<a href="#{to}">{part}</a>' if to else part for part, to in escaped
+        ).strip()
+
+    def pointer(self, wanted: str | None) -> str:
+        section = self.contents.find(wanted)
+        return (
+            f' (See <a href="#{PREFIX}{section.id}">{text(section.title)}</a>)' if section else ""
+        )
 
     def image(self, panel: b.Panel, alt: str, section: str) -> str:
         name = f"{CHART_FOLDER}/{len(self.files) + 1:03}-{section}.svg"
@@ -38,21 +69,16 @@ class _Writer:
         for block in blocks:
             match block:
                 case b.Paragraph():
-                    yield (
-                        f"**{text(block.lead)}** {text(block.text)}"
-                        if block.lead
-                        else text(block.text)
-                    )
+                    lead = f"**{text(block.lead)}** " if block.lead else ""
+                    yield lead + self.prose(block.text) + self.pointer(block.see)
                 case b.Heading():
                     yield f"### {text(block.text)}"
                 case b.Notes():
                     yield f"<div>{block.html.replace(chr(10), '&#10;')}</div>"
                 case b.Terms():
-                    yield "\n".join(
-                        f"- **{text(term)}**: {text(meaning)}" for term, meaning in block.entries
-                    )
+                    yield "\n".join(_terms(block))
                 case b.Findings():
-                    yield "\n".join(map(_finding, block.entries))
+                    yield "\n".join(map(self.finding, block.entries))
                 case b.TextTable():
                     yield from _table(block)
                 case b.Chart():
@@ -70,18 +96,27 @@ class _Writer:
                 yield f"**{text(panel.title)}**"
             yield self.image(panel, f"{chart.alt}. {panel.title}".strip(), section)
 
+    def finding(self, entry: b.Entry) -> str:
+        finding = entry.finding
+        said = together(
+            say("{models}:", models=entry.subject) if entry.subject else "",
+            entry.detail,
+            finding.advice,
+            entry.also,
+            f"Waived: {finding.waiver}" if finding.waiver else "",
+            f"Same cause as “{entry.cause}”." if entry.cause else "",
+        )
+        opening = f"**{entry.label.capitalize()}: {text(entry.headline)}**"
+        return f"- {opening} {self.prose(said)}{self.pointer(entry.see)}"
 
-def _finding(entry: b.Entry) -> str:
-    finding = entry.finding
-    said = together(
-        f"{entry.subject}:" if entry.subject else "",
-        finding.detail,
-        finding.advice,
-        entry.also,
-        f"Waived: {finding.waiver}" if finding.waiver else "",
-        f"Same cause as “{entry.cause}”." if entry.cause else "",
-    )
-    return f"- **{entry.label.capitalize()}: {text(entry.headline)}** {text(said)}"
+
+def _target(anchor: str) -> str:
+    return f'<a id="{PREFIX}{anchor}"></a>'
+
+
+def _terms(block: b.Terms) -> Iterator[str]:
+    for (term, meaning), anchor in zip_longest(block.entries, block.anchors):
+        yield f"- **{text(term)}**{_target(anchor) if anchor else ''}: {text(meaning)}"
 
 
 def _table(table: b.TextTable) -> Iterator[str]:
@@ -101,21 +136,31 @@ def _table(table: b.TextTable) -> Iterator[str]:
         yield text(note)
 
 
+def _model_line(line: ModelLine) -> str:
+    called = f"**{text(line.model)}: {text(line.summary)}**"
+    return together("-", text(line.mark), called, text(line.text))
+
+
 def render(document: Document) -> dict[str, bytes]:
     view = document.view
     results, theme = view.results, view.results.presentation.theme
-    first, writer = summary(view), _Writer(fonts(theme, "screen"))
+    first = summary(view)
+    contents, linker = (
+        document.contents(first),
+        Linker(document.glossary, prefix=PREFIX, results=results),
+    )
+    writer = _Writer(font=fonts(theme, "screen"), contents=contents, linker=linker)
+    opening = [*first.conclusion, *filter(None, (first.opinion, first.gate))]
     parts = [f"# {text(results.title)}", text(f"{results.provenance.date}. {first.scope}")]
-    parts += writer.blocks([first.gate] if first.gate else [], "summary")
-    parts.append("## Verdict")
-    for verdict in results.verdicts:
-        parts.append(f"**{text(verdict.model)}: {text(verdict.summary)}** {text(verdict.text)}")
-        if verdict.aspects:
-            parts.append("\n".join(f"- {text(aspect.line)}" for aspect in verdict.aspects))
+    parts += writer.blocks(opening, "summary")
+    parts.append("## The models" if view.several_models else "## The model")
+    parts.append("\n".join(map(_model_line, first.lines)))
+    parts += writer.blocks(first.below_lines, "summary")
     parts += ["## Findings", *writer.blocks(first.findings, "summary")]
     parts += ["## Headline metrics", *writer.blocks(first.tables, "summary")]
-    for _, section in document.sections(first):
-        parts += [f"## {text(section.title)}", *writer.blocks(section.blocks, section.id)]
+    for section in contents.sections:
+        parts += [_target(section.id), f"## {text(section.title)}"]
+        parts += writer.blocks(section.blocks, section.id)
     parts.append(text(f"{theme.footer or ''} Report {results.provenance.report_id}."))
     return writer.files | {"report.md": stamped("\n\n".join(parts), "markdown", results).encode()}
 
@@ -124,6 +169,7 @@ def index(reports: Sequence[tuple[str, Results]]) -> str:
     parts = ["# Model reviews"]
     for address, results in reports:
         parts.append(f"## [{text(results.title)}]({address})")
+        parts += [f"**{text(p.lead)}** {text(p.text)}" for p in conclusion(results.conclusion)]
         if results.gates:
             parts.append("**Gates passed.**" if results.passed else "**Gates failed.**")
         parts.append(
@@ -131,4 +177,5 @@ def index(reports: Sequence[tuple[str, Results]]) -> str:
                 f"- **{text(v.model)}: {text(v.summary)}** {text(v.text)}" for v in results.verdicts
             )
         )
+        parts.append(findings_in_all(results.findings))
     return "\n\n".join(parts) + "\n"

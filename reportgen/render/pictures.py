@@ -3,28 +3,19 @@
 import base64
 import html
 import re
-import unicodedata
 
 from markupsafe import Markup
 
+from reportgen.charts.style import needs_shaping
 from reportgen.charts.svg import Picture
 
 SVG_TEXT = re.compile(r'<text x="([^"]*)" y="([^"]*)" style="([^"]*)">([^<]*)</text>')
-# A joiner, a letter of a flag or a skin tone: each makes one emoji of several.
-JOINED_EMOJI = re.compile("[\u200d\U0001f1e6-\U0001f1ff\U0001f3fb-\U0001f3ff]")
 
 
 def inline(picture: Picture, alt: str) -> Markup:
     role = Markup('role="img" aria-label="{}"').format(alt) if alt else Markup('aria-hidden="true"')
     return Markup('<svg viewBox="0 0 {:g} {:g}" {}>{}</svg>').format(
         picture.width, picture.height, role, Markup(picture.body)
-    )
-
-
-def _needs_shaping(text: str) -> bool:
-    return bool(JOINED_EMOJI.search(text)) or any(
-        unicodedata.bidirectional(c) in ("R", "AL") or unicodedata.category(c).startswith("M")
-        for c in text
     )
 
 
@@ -36,7 +27,7 @@ def as_image(picture: Picture, alt: str, *, font: str) -> Markup:
     lifted = []
 
     def lift(match: re.Match[str]) -> str:
-        if not _needs_shaping(match[4]):
+        if not needs_shaping(match[4]):
             return match[0]
         x, y, width = float(match[1]), float(match[2]), picture.width
         anchor = re.search(r"text-anchor:(\w+)", match[3])

@@ -3,166 +3,167 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from reportgen.render import findings, verdicts
 from reportgen.render.absences import absences
-from reportgen.render.blocks import Block, Entry, Findings, Paragraph
+from reportgen.render.blocks import Block, Findings, Paragraph
 from reportgen.render.gates import describe
-from reportgen.render.tables import metric_tables
+from reportgen.render.headline import headline_table
+from reportgen.render.illustration import illustration
+from reportgen.render.verdicts import ModelLine
 from reportgen.render.view import View
-from reportgen.results import Aspect, Finding, Metrics, Task, Verdict
-from reportgen.wording import clipped, joined, plural, quoted, rough_percent, say, together
+from reportgen.results import Conclusion
+from reportgen.wording import (
+    Prose,
+    findings_in_all,
+    joined,
+    lowered,
+    plural,
+    quoted,
+    rough_percent,
+    shortened,
+    together,
+)
 
-EVERY = 1000
-BASELINE = "Always the majority class"
 NAMED_GATES = 2
-RATES = {
-    Task.BINARY: (
-        "Precision is the share of flags that are right, recall the share of positive cases "
-        "found, and specificity the share of other cases left alone."
-    ),
-    Task.MULTICLASS: "Macro averages count every class equally.",
-}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Density:
-    """How much page one holds. What it has no room for moves to the next section."""
+    """How much page one holds. What it has no room for moves to a later section."""
 
-    detailed: int = EVERY  # findings told in full
-    listed: int = EVERY
-    models: int = EVERY  # in the table
-    verdicts: int = EVERY
-    aspects: bool = True  # a line each for ranking, threshold and probabilities
-    sentences: bool = True  # figures in each verdict
     large: bool = False
+    detailed: int = 3  # findings told in full
+    sentences: bool = True  # figures in each model's line, and the table's words explained
+    lines: int = 12  # models with a line
+    columns: int = 4  # models in the table
+    letters: int = 600  # of the reviewer's opinion, and of a model's name in its line
+    picture: bool = True
 
 
+_BRIEF = Density(detailed=0, sentences=False, letters=300)
 DENSITIES = (
     Density(large=True),
     Density(),
-    *(Density(detailed=n) for n in (6, 5, 4, 3, 2)),
-    Density(detailed=2, aspects=False),
-    Density(detailed=2, listed=10, sentences=False),
-    Density(detailed=1, listed=7, models=12, verdicts=24, sentences=False),
-    Density(detailed=0, listed=5, models=12, verdicts=24, sentences=False),
-    Density(detailed=0, listed=5, models=6, verdicts=16, sentences=False),
-    Density(detailed=0, listed=4, models=2, verdicts=12, sentences=False),
-    Density(detailed=0, listed=2, models=1, verdicts=3, sentences=False),
+    *(Density(detailed=n) for n in (2, 1, 0)),
+    _BRIEF,
+    replace(_BRIEF, lines=6),
+    replace(_BRIEF, lines=3, columns=2, letters=160),
+    replace(_BRIEF, lines=2, columns=1, letters=80, picture=False),
 )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
-    scope: str
+    conclusion: Sequence[Paragraph]  # the decision and the first step; none in an older report
+    opinion: Paragraph | None
     gate: Paragraph | None
-    verdicts: Sequence[tuple[str, str, str]]
-    aspects: Sequence[Sequence[Aspect]]  # for each verdict
+    scope: str
+    lines: Sequence[ModelLine]
+    below_lines: Sequence[Block]
     findings: Sequence[Block]
     tables: Sequence[Block]
     large: bool
     more_verdicts: Sequence[Block]
     more_findings: Sequence[Block]
 
+    @property
+    def blocks(self) -> list[Block]:
+        """All that it says, for finding the terms in it."""
+        lines = [Paragraph(f"{line.summary} {line.text}") for line in self.lines]
+        boxes = filter(None, (self.opinion, self.gate, Paragraph(self.scope)))
+        return [*self.conclusion, *boxes, *lines, *self.below_lines, *self.findings, *self.tables]
+
 
 def summary(view: View, density: Density = DENSITIES[0]) -> Summary:
     results = view.results
     alike = [[results.findings[i] for i in positions] for positions in results.page_one.findings]
     entries = [
-        _entry(view, first, others, brief=i >= density.detailed)
-        for i, (first, *others) in enumerate(alike[: density.listed])
+        findings.entry(view, first, others, brief=i >= density.detailed)
+        for i, (first, *others) in enumerate(alike)
     ]
     told = [entry.finding for entry in entries if not entry.brief]
-    rest = [_entry(view, finding) for finding in results.findings if finding not in told]
-    findings: list[Block] = [
-        Findings(entries) if results.findings else Paragraph("No check raised a finding.")
-    ]
-    if remarks := _remarks(view, unlisted=len(alike) - len(entries), more=bool(rest)):
-        findings.append(Paragraph(remarks, small=True))
-    is_whole = density.sentences and density.aspects
-    if density.sentences:
-        verdicts = [(v.model, v.summary, v.text) for v in results.verdicts]
-    else:
-        verdicts = [
-            (clipped(v.model, 80), v.summary, "") for v in results.verdicts[: density.verdicts]
-        ]
+    more_findings = list(findings.further(view, told))
+    unshown = sum(f.needs_action for f in results.findings) - sum(map(len, alike))
+    lines = _lines(view, density)
+    named = {line.model for line in lines if line.text}
+    columns = view.models if len(view.models) <= density.columns else view.best_first
     return Summary(
-        scope=_scope(view),
+        conclusion=conclusion(results.conclusion),
+        opinion=_opinion(view, density),
         gate=_gate(view),
-        verdicts=verdicts,
-        aspects=[v.aspects if is_whole else () for v in results.verdicts],
-        findings=findings,
-        tables=_tables(view, density),
+        scope=_scope(view),
+        lines=lines,
+        below_lines=_below_lines(view, density),
+        findings=[
+            *([Findings(entries)] if entries else []),
+            *_remarks(view, unshown=unshown, more=bool(more_findings)),
+        ],
+        tables=[
+            headline_table(
+                view,
+                columns[: density.columns],
+                told=[entry.finding for entry in entries],
+                explained=density.sentences,
+            )
+        ],
         large=density.large,
-        more_verdicts=[] if is_whole else list(map(_in_full, results.verdicts)),
-        more_findings=[Findings(rest)] if rest else [],
+        more_verdicts=list(
+            verdicts.each_model(view, is_told=named >= {m.name for m in view.models})
+        ),
+        more_findings=more_findings,
     )
 
 
-def _in_full(verdict: Verdict) -> Paragraph:
-    text = together(verdict.summary, verdict.text, *(aspect.line for aspect in verdict.aspects))
-    return Paragraph(text, lead=f"{verdict.model}.")
-
-
-def _tables(view: View, density: Density) -> list[Block]:
-    models = view.models[: density.models]
-    ids = [i for i in view.results.page_one.metrics if any(i in m.metrics for m in models)]
-    notes = [RATES[view.task], _scales(ids)] if density.sentences else []
-    if len(view.test_sets()) > 1:
-        notes.append(
-            say("The baseline is for the test set of {model}.", model=view.short(models[0].name))
-        )
-    if len(models) < len(view.models):
-        notes.append(
-            f"Only the first {len(models)} of {len(view.models)} models fit in this table; "
-            "all follow."
-        )
-    own: dict[str, Metrics] = {view.short(m.name): m.metrics for m in models}
-    sets = {**own, f"({BASELINE})" if BASELINE in own else BASELINE: models[0].baseline}
-    *first, last = metric_tables(sets, ids, caption="", note=together(*notes), explained=own)
+def conclusion(drawn: Conclusion | None) -> list[Paragraph]:
+    if drawn is None:
+        return []
+    start = len(drawn.headline) + 1
+    names = [(a - start, b - start) for a, b in drawn.names_in_text if a >= start]
+    step = lowered(Prose(drawn.next_step, drawn.names_in_step))
     return [
-        replace(table, kind="headline")
-        for table in (*first, replace(last, confidence=view.confidence))
+        Paragraph(Prose(drawn.text[start:], names), lead=drawn.headline),
+        Paragraph(step, lead="First:", see=drawn.section),
     ]
 
 
-def _scales(ids: Sequence[str]) -> str:
-    if {"roc_auc", "roc_auc_macro"} & set(ids):
-        return "MCC is 0 for guessing, ROC AUC is 0.5, and both are 1 at best."
-    return "MCC is 0 for guessing and 1 at best."
+def _opinion(view: View, density: Density) -> Paragraph | None:
+    review = view.results.presentation.review
+    if not (review and review.opinion):
+        return None
+    text = shortened(review.opinion, density.letters)
+    see = "review" if text != review.opinion else None
+    return Paragraph(text, lead="The reviewer's opinion:", see=see)
 
 
-def _entry(
-    view: View, finding: Finding, others: Sequence[Finding] = (), *, brief: bool = False
-) -> Entry:
-    def reads_the_same(other: Finding) -> bool:
-        same_headline = (other.severity, other.headline) == (finding.severity, finding.headline)
-        return same_headline and (brief or other.detail == finding.detail)
+def _lines(view: View, density: Density) -> list[ModelLine]:
+    shown = verdicts.in_order(view)
+    if len(shown) > density.lines:
+        wanted = [model.name for model in (*view.best_first, *view.ranked)]
+        kept = list(dict.fromkeys(wanted))[: density.lines]
+        shown = [verdict for verdict in shown if verdict.model in kept]
+    return [
+        verdicts.line(
+            verdict,
+            name=shortened(verdict.model, density.letters),
+            with_figures=density.sentences and view.is_detailed(verdict.model),
+        )
+        for verdict in shown
+    ]
 
-    names = [view.short(f.model) for f in (finding, *others) if f.model and reads_the_same(f)]
-    # A note is not "similar" to a warning, and one check can find opposite faults.
-    also = {
-        view.short(f.model): f.headline == finding.headline
-        for f in others
-        if f.model
-        and not reads_the_same(f)
-        and (f.severity != "note" or finding.severity == "note")
-    }
-    pointer = (
-        "Similar for {models}." if all(also.values()) else "This check also fires for {models}."
-    )
-    causes = [f for f in view.results.findings if f.check == finding.covered_by]
-    causes.sort(key=lambda cause: cause.model != finding.model)
-    return Entry(
-        finding=finding,
-        subject=joined(names, 2) if view.several_models else "",
-        also=say(pointer, models=joined(also, 2)) if also else "",
-        brief=brief,
-        cause=causes[0].headline if causes else "",
-    )
+
+def _below_lines(view: View, density: Density) -> list[Block]:
+    blocks: list[Block] = []
+    if (unlisted := len(view.ranked) - density.lines) > 0:
+        text = f"{plural(unlisted, 'more model')} did not fit here."
+        blocks.append(Paragraph(text, small=True, see="verdicts"))
+    if density.picture and (chart := illustration(view)):
+        blocks.append(chart)
+    return blocks
 
 
 def _scope(view: View) -> str:
     results, sentences = view.results, [_tested_on(view)]
-    first = view.models[0]
+    first = view.ranked[0]
     if first.distinct_cases < first.rows and len(view.test_sets()) == 1:
         different = plural(first.distinct_cases, "different one")
         sentences.append(f"That counts a case once for each run; there are {different}.")
@@ -183,9 +184,9 @@ def _scope(view: View) -> str:
 
 def _tested_on(view: View) -> str:
     results, first = view.results, view.models[0]
-    models, cases = plural(len(view.models), "model"), plural(first.rows, "case")
+    models, cases = plural(len(view.ranked), "model"), plural(first.rows, "case")
     if len(view.test_sets()) > 1:
-        fewest, most = min(m.rows for m in view.models), max(m.rows for m in view.models)
+        fewest, most = min(m.rows for m in view.ranked), max(m.rows for m in view.ranked)
         sizes = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
         return f"{models} tested on different test sets of {sizes} cases."
     if positive := results.positive:
@@ -208,27 +209,34 @@ def _gate(view: View) -> Paragraph | None:
             if len(gates) == 1
             else f"All {len(gates):,} conditions are met."
         )
-        return Paragraph(met, lead="Gates passed.")
-    named = [clipped(describe(gate), 150) for gate in failed[:NAMED_GATES]]
+        return Paragraph(met, lead="Gates passed.", see="gates")
+    named = [shortened(describe(gate), 150) for gate in failed[:NAMED_GATES]]
     if len(failed) > NAMED_GATES:
         named.append(f"and {len(failed) - NAMED_GATES:,} more")
     conditions = plural(len(gates), "condition")
     return Paragraph(
-        f"{len(failed):,} of {conditions} not met: {'; '.join(named)}.", lead="Gates failed."
+        f"{len(failed):,} of {conditions} not met: {'; '.join(named)}.",
+        lead="Gates failed.",
+        see="gates",
     )
 
 
-def _remarks(view: View, *, unlisted: int, more: bool) -> str:
-    results, said = view.results, []
-    if any(absences(results, view.files)):
-        said.append("This is a copy of a stored report: see “About this copy”.")
-    if unlisted:
-        said.append(f"{plural(unlisted, 'further finding')} did not fit here: see “More findings”.")
-    elif more:
-        said.append("Details and related findings follow under “More findings”.")
+def _remarks(view: View, *, unshown: int, more: bool) -> list[Paragraph]:
+    results, count = view.results, [findings_in_all(view.results.findings)]
+    if unshown:
+        count.append(f"{plural(unshown, 'more needs', 'more need')} action.")
+    elif results.findings and not results.page_one.findings:
+        count.append("None needs action.")
+    is_alone = not results.page_one.findings
+    said = [Paragraph(together(*count), small=not is_alone, see="findings" if more else None)]
+    of_rules = []
     if idle := [w.subject for w in results.waivers if not w.matched]:
-        said.append(f"No finding matches the waiver for {joined(idle, 3)}.")
+        of_rules.append(f"No finding matches the waiver for {joined(idle, 3)}.")
     if results.changed_limits:
         limits = plural(len(results.changed_limits), "limit")
-        said.append(f"The spec changes {limits} of the checks: see “Gates, waivers and limits”.")
-    return together(*said)
+        of_rules.append(f"The spec changes {limits} of the checks.")
+    if of_rules:
+        said.append(Paragraph(together(*of_rules), small=True, see="gates"))
+    if any(absences(results, view.files)):
+        said.append(Paragraph("This is a copy of a stored report.", small=True, see="copy"))
+    return said

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from reportgen.metrics import METRICS, in_prose, printed
+from reportgen.metrics import FIGURES, METRICS, as_supported, in_prose, of_class, shown_figure
 from reportgen.render.blocks import Cell, TableRows, TextTable
-from reportgen.results import Estimate, Metrics
+from reportgen.results import Estimate, Metrics, ModelResult, Results
 from reportgen.wording import Prose, capitalised, joined, say, together
 
 MODELS_ACROSS = 4  # more figure columns than this, and models become rows
@@ -17,13 +17,24 @@ T = TypeVar("T")
 def cell(metric: str, estimate: Estimate | None) -> Cell:
     if estimate is None:
         return Cell("–")
-    value = printed(metric, estimate.value)
+    value = shown_figure(metric, estimate)
     if not estimate.defined or estimate.low == estimate.high:
         return Cell(value)
-    low, high = (printed(metric, end, unit=False) for end in (estimate.low, estimate.high))
+    ends = (estimate.low, estimate.high)
+    low, high = (as_supported(metric, estimate, end, unit=False) for end in ends)
     # A dash is hard to read beside a sign.
     signed = estimate.low < 0 or high.startswith(">")
     return Cell(value, aside=f"{low} to {high}" if signed else f"{low}–{high}")
+
+
+def figure_name(results: Results, metric: str) -> str:
+    return of_class(FIGURES[metric].name, results, metric)
+
+
+def with_basis(results: Results, model: ModelResult) -> Metrics:
+    """A model's metrics, and its figure on the basis if that is not among them."""
+    standing = results.basis.standings.get(model.name)
+    return ({results.basis.metric: standing} if standing else {}) | model.metrics
 
 
 def undefined_note(sets: Iterable[tuple[str, Metrics]], ids: Sequence[str]) -> Prose:
@@ -88,12 +99,6 @@ def in_groups(items: Sequence[T], size: int) -> list[Sequence[T]]:
     """As few groups of at most `size` as will do, of nearly equal length."""
     count = -(-len(items) // size)
     return [items[len(items) * i // count : len(items) * (i + 1) // count] for i in range(count)]
-
-
-def in_halves(items: Sequence[T], *, most: int | None = None) -> list[Sequence[T]]:
-    """Two groups, for two panels side by side; more if neither may have over `most`."""
-    half = -(-len(items) // 2)
-    return in_groups(items, min(half, most or half))
 
 
 def metric_tables(

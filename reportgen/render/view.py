@@ -9,9 +9,9 @@ from reportgen.charts.style import Pen
 from reportgen.render.blocks import Panel, Paragraph
 from reportgen.render.theme import ThemeFiles
 from reportgen.results import ModelResult, Results, Task, Topic
-from reportgen.wording import Prose, capitalised, clipped, model_name, number, say
+from reportgen.wording import Prose, capitalised, model_name, number, say
 
-SHORT_NAME = 34
+DETAILED = 4  # of more models than this, only the leaders and the champion are shown in full
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,9 +23,30 @@ class View:
     def task(self) -> Task:
         return self.results.task
 
-    @property
+    @cached_property
+    def ranked(self) -> Sequence[ModelResult]:
+        """Every model: a few in the spec's order, and many with the best first."""
+        models, order = self.results.models, self.results.rulings.order
+        if len(models) <= DETAILED:
+            return models
+        return sorted(models, key=lambda m: order.index(m.name) if m.name in order else len(order))
+
+    @cached_property
     def models(self) -> Sequence[ModelResult]:
-        return self.results.models
+        """Those that the sections show in full."""
+        if len(self.ranked) <= DETAILED:
+            return self.ranked
+        leaders, rest = self.ranked[: DETAILED - 1], self.ranked[DETAILED - 1 :]
+        return [*leaders, *(m for m in rest if m.name == self.results.rulings.champion)]
+
+    @property
+    def best_first(self) -> list[ModelResult]:
+        """The same, in the conclusion's order."""
+        order = [*self.results.rulings.order, *(model.name for model in self.models)]
+        return sorted(self.models, key=lambda model: order.index(model.name))
+
+    def is_detailed(self, name: str) -> bool:
+        return any(model.name == name for model in self.models)
 
     @property
     def several_models(self) -> bool:
@@ -35,21 +56,9 @@ class View:
     def confidence(self) -> str:
         return f"{number(100 * self.results.confidence, 6)}%"
 
-    @cached_property
-    def _short(self) -> dict[str, str]:
-        names = {m.name: clipped(m.name, SHORT_NAME) for m in self.models}
-        clash = len(set(names.values())) < len(names)
-        return {
-            name: f"{i}. {text}" if clash else text
-            for i, (name, text) in enumerate(names.items(), 1)
-        }
-
-    def short(self, name: str) -> Prose:
-        """A model's name, cut to fit a table and still unique."""
-        return model_name(self._short[name])
-
     def pen(self, name: str) -> Pen:
-        return style.model_pen(list(self._short).index(name))
+        names = [*dict.fromkeys(model.name for model in (*self.models, *self.ranked))]
+        return style.model_pen(names.index(name))
 
     def key(self, models: Iterable[ModelResult], *, line: bool = True) -> list[Panel]:
         """Tells the models in a chart apart. A lone model needs no key."""
@@ -83,7 +92,7 @@ class View:
 
     def test_sets(self) -> list[ModelResult]:
         """One model for each distinct test set."""
-        return first_of_each(self.models, lambda model: model.test_set)
+        return first_of_each(self.ranked, lambda model: model.test_set)
 
 
 def first_of_each(

@@ -4,8 +4,10 @@ Field names are the keys of results.json and the attributes that templates see, 
 public. Fields may be added, but never renamed or removed.
 """
 
+from reportgen.results.basis import AT_CAPACITY, COST, Basis
 from reportgen.results.calibration import Calibration, ReliabilityBin
 from reportgen.results.comparison import Comparison, Pairing, Resampling, Unmodified
+from reportgen.results.conclusion import Conclusion, Fates, Illustration, PageOne
 from reportgen.results.counts import Counts
 from reportgen.results.drift import (
     EVERY_CLASS,
@@ -31,6 +33,7 @@ from reportgen.results.judgement import (
     Followed,
     GateOutcome,
     Limits,
+    Place,
     Severity,
     Span,
     Status,
@@ -60,15 +63,7 @@ from reportgen.results.prevalence import (
 )
 from reportgen.results.provenance import DataNote, Input, NoteKind, Provenance
 from reportgen.results.record import SCHEMA_VERSION, Analysis, Deployment, Judgement, Results, Task
-from reportgen.results.rulings import (
-    ChanceRepeats,
-    ExcessMatches,
-    Lead,
-    PageOne,
-    Rulings,
-    Statement,
-    Topic,
-)
+from reportgen.results.rulings import ChanceRepeats, ExcessMatches, Lead, Rulings, Statement, Topic
 from reportgen.results.thresholds import (
     Costs,
     Curves,
@@ -80,6 +75,8 @@ from reportgen.results.thresholds import (
 
 __all__ = [
     "AS_TESTED",
+    "AT_CAPACITY",
+    "COST",
     "DEPLOYED",
     "EVERY_CLASS",
     "REFERENCE",
@@ -90,6 +87,7 @@ __all__ = [
     "Analysis",
     "Aspect",
     "Band",
+    "Basis",
     "Calibration",
     "ChanceRepeats",
     "Change",
@@ -97,6 +95,7 @@ __all__ = [
     "CheckOutcome",
     "ClassMatches",
     "Comparison",
+    "Conclusion",
     "Contrast",
     "Costs",
     "Counts",
@@ -106,6 +105,7 @@ __all__ = [
     "Drift",
     "Estimate",
     "ExcessMatches",
+    "Fates",
     "FeatureMatches",
     "FeaturePower",
     "Finding",
@@ -115,6 +115,7 @@ __all__ = [
     "Gap",
     "GateOutcome",
     "HouseStyle",
+    "Illustration",
     "Input",
     "Judgement",
     "Lead",
@@ -132,6 +133,7 @@ __all__ = [
     "PageOne",
     "Pairing",
     "Period",
+    "Place",
     "Population",
     "Presentation",
     "Projection",

@@ -8,6 +8,8 @@ from reportgen.results.estimate import Metrics
 Severity: TypeAlias = Literal["critical", "warning", "note"]
 Status: TypeAlias = Literal["fired", "passed", "not_applicable", "waived"]
 Span: TypeAlias = tuple[int, int]  # where a piece of some text starts and ends
+# A model's place in the conclusion. "unsound": its figures may not hold.
+Place: TypeAlias = Literal["chosen", "contender", "behind", "unproven", "unsound", "unfit"]
 Limits: TypeAlias = dict[str, dict[str, float]]  # by check, then by name
 SEVERITIES: tuple[Severity, ...] = ("critical", "warning", "note")
 
@@ -28,11 +30,18 @@ class Finding:
     concerns: tuple[str, ...]  # the models whose verdicts and gates it counts for
     columns: tuple[str, ...] = ()  # the slice columns that it is about, if any
     names_in_detail: tuple[Span, ...] = ()  # where `detail` names a model
+    section: str | None = None  # the id of the section that holds its evidence
+    step: str = ""  # what to do, in a sentence that can stand alone
 
     @property
     def is_open(self) -> bool:
         """Whether it counts: it is neither waived nor told by another finding."""
         return not self.waiver and not self.covered_by
+
+    @property
+    def needs_action(self) -> bool:
+        """Whether it is open and more than a note."""
+        return self.is_open and self.severity != "note"
 
     def is_at_least(self, severity: Severity) -> bool:
         return SEVERITIES.index(self.severity) <= SEVERITIES.index(severity)
@@ -116,3 +125,4 @@ class Verdict:
     summary: str
     text: str
     aspects: tuple[Aspect, ...] = ()  # none where the model gives labels only
+    place: Place | None = None

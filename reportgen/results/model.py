@@ -10,7 +10,7 @@ from reportgen.results.groups import Gap, Slice
 from reportgen.results.leakage import Leakage
 from reportgen.results.population import Population
 from reportgen.results.prevalence import Sensitivity
-from reportgen.results.thresholds import Costs, Curves, Thresholds
+from reportgen.results.thresholds import Costs, Curves, OperatingPoint, Thresholds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +70,7 @@ class ModelResult:
     sensitivity: tuple[Sensitivity, ...]
     curves: Curves | None = None
     thresholds: Thresholds | None
+    own_flags_at_capacity: OperatingPoint | None = None  # where no threshold fits the capacity
     costs: Costs | None
     calibration: Calibration | None
     slices: tuple[Slice, ...]
@@ -84,6 +85,22 @@ class ModelResult:
     @property
     def distinct_cases(self) -> int:
         return round(self.rows / self.repeats)
+
+    @property
+    def at_capacity(self) -> OperatingPoint | None:
+        return self.own_flags_at_capacity or (self.thresholds.capacity if self.thresholds else None)
+
+    @property
+    def in_use(self) -> Metrics:
+        """The figures to expect in deployment, as far as the spec describes it."""
+        return self.at_deployment or self.metrics
+
+    @property
+    def weakest_first(self) -> list[str]:
+        """The classes by recall, and of equals the larger first. Those not judged come last."""
+        recalls, counts = self.recalls, self.class_counts
+        judged = sorted(recalls, key=lambda c: (recalls[c], -counts[c].positives))
+        return [*judged, *(c for c in self.per_class if c not in recalls)]
 
     @property
     def changes(self) -> tuple[Change, ...]:
@@ -104,6 +121,14 @@ class ModelResult:
         return [c for c in self.per_class if c not in (*self.classes_left_out, *self.stray_classes)]
 
     @property
+    def majority(self) -> str:
+        return max(self.per_class, key=lambda label: self.per_class[label]["prevalence"].value)
+
+    @property
+    def names_one_class(self) -> bool:
+        return sum(self.class_counts[c].flagged > 0 for c in self.judged_classes) < 2
+
+    @property
     def judged_rows(self) -> int:
         return self.rows - sum(self.class_counts[c].positives for c in self.stray_classes)
 
@@ -114,5 +139,5 @@ class ModelResult:
 
     @property
     def followed(self) -> str:
-        """The class that the curves are drawn for: the positive one, or the first projected."""
+        """The class that checks of one class go by: the positive one, or the first projected."""
         return self.sensitivity[0].target if self.sensitivity else list(self.per_class)[-1]

@@ -19,6 +19,7 @@ class ModelCard:
     data_dates: str | None = None
     why_these_metrics: str | None = None
     limitations: str | None = None
+    opinion: str | None = None
     signers: tuple[str, ...] = ()
 
 

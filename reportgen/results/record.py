@@ -1,9 +1,13 @@
 """The whole record, in the order in which it is made: the analysis, then the judgement."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
+from reportgen.results.basis import Basis
 from reportgen.results.comparison import Comparison, Pairing
+from reportgen.results.conclusion import Conclusion, PageOne
+from reportgen.results.estimate import Estimate
 from reportgen.results.groups import Reversal, SmallGroup
 from reportgen.results.judgement import (
     ChangedLimit,
@@ -17,7 +21,7 @@ from reportgen.results.judgement import (
 from reportgen.results.model import ModelResult
 from reportgen.results.presentation import Presentation
 from reportgen.results.provenance import DataNote, Provenance
-from reportgen.results.rulings import PageOne, Rulings
+from reportgen.results.rulings import Rulings
 
 SCHEMA_VERSION = 1
 
@@ -58,6 +62,20 @@ class Analysis:
     pairings: tuple[Pairing, ...]
     comparisons: tuple[Comparison, ...]
     reversals: tuple[Reversal, ...]
+    basis: Basis = field(default_factory=Basis)
+    featured_classes: tuple[str, ...] = ()  # those that the charts of one class are drawn for
+
+    @property
+    def every_comparison(self) -> tuple[Comparison, ...]:
+        return (*self.basis.comparisons, *self.comparisons)
+
+    @cached_property
+    def _by_pair(self) -> dict[tuple[str, frozenset[str]], Comparison]:
+        return {(c.metric, frozenset((c.a, c.b))): c for c in self.every_comparison}
+
+    def comparison(self, metric: str, a: str, b: str) -> Comparison | None:
+        """Of two models, whichever is named first."""
+        return self._by_pair.get((metric, frozenset((a, b))))
 
     def model(self, name: str) -> ModelResult:
         return {model.name: model for model in self.models}[name]
@@ -66,10 +84,11 @@ class Analysis:
         """How two models were matched, whichever is named first."""
         return {frozenset((p.a, p.b)): p for p in self.pairings}[frozenset((a, b))]
 
-    def ranked_by(self, metric: str) -> list[ModelResult]:
-        """The models for which the metric is defined, highest first. Stray classes do not count."""
-        having = [m for m in self.models if metric in m.metrics and m.metrics[metric].defined]
-        return sorted(having, key=lambda m: -m.judged_metrics[metric].value)
+    def figure(self, metric: str, model: ModelResult) -> Estimate | None:
+        """A metric or the basis, as judgements take it: stray classes do not count."""
+        if metric == self.basis.metric and self.basis.standings:
+            return self.basis.standings.get(model.name)
+        return model.judged_metrics.get(metric)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,6 +114,7 @@ class Judgement:
 class _Opening:
     schema_version: int = SCHEMA_VERSION
     title: str
+    conclusion: Conclusion | None = None  # versions before 1.4.0 drew none
 
 
 # Fields, and so the keys of results.json, are ordered from the last base to the first.

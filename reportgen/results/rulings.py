@@ -63,17 +63,8 @@ class Rulings:
     worth_acting_on: tuple[str, ...]  # the models whose range of net benefit rests on real skill
     statements: tuple[Statement, ...]
     basis: str = "balanced_accuracy"  # the metric that chooses between the models
+    order: tuple[str, ...] = ()  # the models as the conclusion places them, the best first
+    champion: str | None = None
 
     def statement(self, topic: Topic, model: str | None = None) -> Statement | None:
         return next((s for s in self.statements if (s.topic, s.model) == (topic, model)), None)
-
-
-@dataclass(frozen=True, kw_only=True)
-class PageOne:
-    """Each entry of `findings` holds positions in the report's findings.
-
-    The first is the one to tell, and the rest are the same check's findings for other models.
-    """
-
-    findings: tuple[tuple[int, ...], ...]
-    metrics: tuple[str, ...]

@@ -19,8 +19,9 @@ class Curves:
 
 @dataclass(frozen=True, kw_only=True)
 class OperatingPoint:
-    threshold: float | None  # None: nobody is flagged
+    threshold: float | None  # None: no score is high enough, or there are no scores
     metrics: Metrics
+    reviewed: float = 1.0  # the share of its flags that `metrics` count, drawn at random
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +37,7 @@ class Costs:
     flag_everybody: float
     cheapest_threshold: float | None  # None: no threshold beats flagging nobody or everybody
     cheapest: float
+    at_cheapest: OperatingPoint | None = None
     optimism: float
     saving: float  # current - cheapest - optimism
     error: float | None = None  # the standard error of the saving

@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from reportgen.errors import unknown
+from reportgen.results import COST
 from reportgen.spec.folder import Folder
 from reportgen.spec.values import Name, Number, Proportion, Proportions, Text
 
@@ -55,6 +56,10 @@ def _metric(name: str, info: ValidationInfo) -> str:
     return metrics[spelling]
 
 
+def _basis(name: str, info: ValidationInfo) -> str:
+    return COST if name.strip().lower() in (COST, "costs") else _metric(name, info)
+
+
 def _check(name: str, info: ValidationInfo) -> str:
     if name not in (checks := context_of(info).vocabulary.limits):
         raise ValueError(unknown("check", name, checks))
@@ -80,6 +85,7 @@ def _by_shape(expected: str) -> Discriminator:
 
 SCALAR, LIST, MAPPING = Tag("<scalar>"), Tag("<list>"), Tag("<mapping>")
 MetricId = Annotated[Text, AfterValidator(_metric)]
+BasisId = Annotated[Text, AfterValidator(_basis)]
 SectionId = Annotated[Text, AfterValidator(_section)]
 File = Annotated[Text, Field(min_length=1), AfterValidator(_existing)]
 CheckId = Annotated[Text, AfterValidator(_check)]

@@ -15,6 +15,7 @@ from reportgen.errors import shown
 from reportgen.results import Severity
 from reportgen.results.presentation import DEFAULT_ACCENT, FONT_NAME
 from reportgen.spec.fields import (
+    BasisId,
     Bins,
     CheckId,
     ClassNames,
@@ -32,6 +33,7 @@ from reportgen.spec.values import Count, Name, Number, Proportion, Proportions, 
 
 MAX_MODELS = 50
 MAX_CLASSES = 1000
+MAX_HEADLINE = 8
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 NOT_USED = "none"
 Stated: TypeAlias = str | list[str] | dict[str, str]  # a role's column, or one for each class
@@ -245,6 +247,7 @@ class Review(SpecBlock):
     data_dates: Text | None = key("The dates it covers.")
     why_these_metrics: Text | None = key("Why these measures suit this use.")
     limitations: Text | None = key("Known limits.")
+    opinion: Text | None = key("The reviewer's own opinion, shown beside the conclusion.")
     signers: list[Name] = key("One role for each line of the sign-off table.", [])
 
 
@@ -290,6 +293,15 @@ class Spec(Reading):
     missing: Literal["error", "exclude"] = key("`exclude` drops and counts bad rows.", "error")
     ignore_labels: list[Name] = key("True labels whose rows are dropped and counted.", [])
     champion: Name | None = key("Compare each model with this one. Default: all pairs.")
+    primary: BasisId | None = key(
+        "The metric that chooses between the models, or `cost`. Default: recall at the capacity, "
+        "else cost, else ROC AUC where no threshold was chosen, else balanced accuracy (macro F1 "
+        "for several classes)."
+    )
+    headline: Annotated[list[MetricId], Field(min_length=1, max_length=MAX_HEADLINE)] | None = key(
+        f"The rows of page one's table: up to {MAX_HEADLINE} metrics. Default: those that suit "
+        "the task."
+    )
     deployment: StatedDeployment = key("Where the model will run.", StatedDeployment())
     slices: list[Slicing] = key("Columns to break results down by; a list is an intersection.", [])
     protected: list[Name] | None = key(
@@ -314,7 +326,8 @@ class Spec(Reading):
     notes: Text | None = key("Markdown text, or a path to a `.md` file.")
     theme: Theme = key("House style.", Theme())
     sections: list[SectionId] | None = key(
-        "The sections to show, in order. Page one and the findings always show."
+        "The sections to show, in order. Default: all, those with a warning first. "
+        "Page one and the findings always show."
     )
     confidence: Proportion = key(
         "The intervals' confidence level. A gate or a warning that goes by an interval's end "

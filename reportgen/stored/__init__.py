@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 from reportgen.errors import ReportgenError, printable
 from reportgen.results import Results, store
-from reportgen.stored import first_release
+from reportgen.stored import first_release, without_conclusion
 from reportgen.stored.file import StoredFile
 
 MISFIT = "its parts do not fit together"
@@ -16,6 +16,8 @@ def results_of(file: StoredFile) -> Results:
         results = store.from_plain(
             Results, first_release.completed(plain) if first_release.wrote(plain) else plain
         )
+        if results.conclusion is None and _fits_together(results):
+            results = without_conclusion.completed(results)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))

@@ -8,6 +8,7 @@ from typing import Any
 
 from reportgen.assets import model_card
 from reportgen.decision import page_one, rulings
+from reportgen.metrics import HEADLINE
 from reportgen.results import Analysis, CheckOutcome, Finding, Limits, Presentation, Task, store
 from reportgen.spec.load import names_a_file
 from reportgen.spec.model import Review, Theme
@@ -46,9 +47,11 @@ def completed(plain: dict[str, Any]) -> dict[str, Any]:
         "checks": checks,
         "limits": limits,
         "rulings": rulings.rule(
-            analysis, findings, checks, limits=limits, champion=spec.get("champion")
+            analysis, findings, checks, limits=limits, champion=spec.get("champion"), ranked=()
         ),
-        "page_one": page_one.select(analysis, findings),
+        "page_one": page_one.select(
+            analysis, findings, in_question=(), headline=HEADLINE[analysis.task]
+        ),
         "presentation": _presentation(spec),
     }
 

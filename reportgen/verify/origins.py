@@ -12,7 +12,7 @@ from reportgen.spec.folder import Folder
 from reportgen.stored.file import StoredFile, not_a_report
 from reportgen.verify.account import Verification
 from reportgen.version import VERSION
-from reportgen.wording import clipped, joined, plural
+from reportgen.wording import joined, plural, shortened
 
 SHOWN_DIGITS = 12  # of a hash
 VERSION_LENGTH = 24
@@ -100,7 +100,7 @@ def how_to_check(claimed: Provenance) -> list[str]:
     """A line on the versions that the report names and that are not installed, if there are any."""
     installed = versions()
     other = {
-        name: clipped(version, VERSION_LENGTH)
+        name: shortened(version, VERSION_LENGTH)
         for name, version in claimed.versions.items()
         if installed.get(name, version) != version
     }

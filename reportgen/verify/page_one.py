@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.metrics import METRICS, in_prose
+from reportgen.metrics import FIGURES, in_prose, printed
 from reportgen.render import html as html_pages
 from reportgen.render.document import Document
 from reportgen.render.summary import DENSITIES, Density
-from reportgen.render.tables import cell
+from reportgen.render.tables import cell, figure_name, with_basis
 from reportgen.render.theme import ThemeFiles
 from reportgen.render.view import View
 from reportgen.report import Report
-from reportgen.results import Results
+from reportgen.results import Estimate, Results
 from reportgen.verify import ink
 from reportgen.verify.edition import Edition
 from reportgen.verify.words import lines_of, spelt, squashed
@@ -22,6 +22,8 @@ from reportgen.wording import joined, plural
 NAMES_LENGTH = 120  # the most that stands between a finding's level and its headline
 GATES_FAILED = "that the gates failed"
 TIGHTEST = DENSITIES[-1]  # what even this has room for is always on page one
+# Before version 1.4.0: the findings that page one always held, and the models that turned its table.
+ONCE_ALWAYS_LISTED, ONCE_TURNED_FROM = 2, 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +51,7 @@ def _missing(results: Results, shown: Edition, due_lines: Sequence[str]) -> Iter
     lines = shown.lines(1)
     every_line = [line for page in shown.viewer.numbers for line in shown.lines(page)]
     first, whole, due = _text(lines), _text(every_line), _text(due_lines)
-    for claim in (*_gate(results), *_verdicts(results), *_findings(results)):
+    for claim in (*_conclusion(results), *_gate(results), *_verdicts(results), *_findings(results)):
         place = whole if claim.may_follow else first
         if re.search(claim.pattern, due) and not re.search(claim.pattern, place):
             yield claim.name
@@ -61,12 +63,15 @@ def _missing(results: Results, shown: Edition, due_lines: Sequence[str]) -> Iter
 
 
 def unseen(results: Results, edition: Edition) -> list[str]:
-    """Which of the gates' outcome and the first verdict a reader of page one does not see."""
+    """Which of the gates' outcome, the conclusion and the best verdict a reader of page one does not see."""
     hidden = set(ink.hidden(edition.viewer, 1))
     seen = squashed(spelt(glyph for glyph in edition.viewer.glyphs(1) if glyph not in hidden))
+    best = View(results=results, files=ThemeFiles()).best_first[0].name
+    summary = next(verdict.summary for verdict in results.verdicts if verdict.model == best)
     claims = [
         *_gate(results),
-        Claim(name="the verdict", pattern=_said(results.verdicts[0].summary)),
+        *_conclusion(results),
+        Claim(name="the verdict", pattern=_said(summary)),
     ]
     return [claim.name for claim in claims if not re.search(claim.pattern, seen)]
 
@@ -97,6 +102,12 @@ def _said(text: str) -> str:
     return re.escape(squashed(text))
 
 
+def _conclusion(results: Results) -> Iterator[Claim]:
+    if drawn := results.conclusion:
+        yield Claim(name="the conclusion", pattern=_said(drawn.text))
+        yield Claim(name="the first step", pattern=_said(f"First: {drawn.next_step}"))
+
+
 def _gate(results: Results) -> Iterator[Claim]:
     if failed := sum(not gate.passed for gate in results.gates):
         said = f"Gates failed. {failed:,} of {plural(len(results.gates), 'condition')} not met"
@@ -106,39 +117,42 @@ def _gate(results: Results) -> Iterator[Claim]:
 
 
 def _verdicts(results: Results) -> Iterator[Claim]:
-    for position, verdict in enumerate(results.verdicts):
+    """A full page keeps the best models' lines, or before version 1.4.0 the first models'."""
+    order = results.rulings.order if results.conclusion else [v.model for v in results.verdicts]
+    for verdict in results.verdicts:
         name = f"the verdict on {verdict.model}"
-        # Page one ends a name with a colon, and the section for a full page with a full stop.
-        called = f"{_said(verdict.model)}[:.]{_said(verdict.summary)}"
-        yield Claim(name=name, pattern=called, may_follow=position >= TIGHTEST.verdicts)
-        whole = _said(verdict.text + "".join(aspect.line for aspect in verdict.aspects))
-        yield Claim(name=name, pattern=called + whole, may_follow=True)
+        # Page one ends a name with a colon. The section for a full page does not.
+        called = f"{_said(verdict.model)}[:.]?{_said(verdict.summary)}"
+        yield Claim(
+            name=name, pattern=called, may_follow=verdict.model not in order[: TIGHTEST.lines]
+        )
+        yield Claim(name=name, pattern=called + _said(verdict.text), may_follow=True)
 
 
 def _findings(results: Results) -> Iterator[Claim]:
-    for position, (first, *_) in enumerate(results.page_one.findings):
+    for first, *_ in results.page_one.findings:
         finding = results.findings[first]
-        level = "waived" if finding.waiver else finding.severity
         yield Claim(
             name=f"the finding “{finding.headline}”",
-            pattern=f"{level}.{{0,{NAMES_LENGTH}}}{_said(finding.headline)}",
-            may_follow=position >= TIGHTEST.listed,
+            pattern=f"{finding.severity}.{{0,{NAMES_LENGTH}}}{_said(finding.headline)}",
+            may_follow=results.conclusion is None and first >= ONCE_ALWAYS_LISTED,
         )
 
 
 def _rows(results: Results) -> Iterator[Claim]:
-    """The headline table's rows, with the models across or down."""
-    ids = [metric for metric in results.page_one.metrics if metric in METRICS]
+    """The headline table's rows. Earlier versions gave more digits, and put many models down."""
+    models = View(results=results, files=ThemeFiles()).models
+    for metric in (i for i in results.page_one.metrics if i in FIGURES):
+        figures = [_figure(metric, with_basis(results, model).get(metric)) for model in models]
+        pattern = f"^{_said(figure_name(results, metric))}" + "".join(figures)
+        if results.conclusion is None and len(results.models) >= ONCE_TURNED_FROM:
+            down = (
+                f"^{_said(m.name[:1])}{figure}" for m, figure in zip(models, figures, strict=True)
+            )
+            pattern += r"|\A" + "".join(f"(?=(?s:.*){row})" for row in down)
+        yield Claim(name=f"the figures for {in_prose(metric)}", pattern=f"(?m){pattern}")
 
-    def in_order(label: str, figures: list[str]) -> str:
-        return f"(?m)^{_said(label)}" + "".join(f"(?>.*?{_said(text)})" for text in figures)
 
-    for metric in ids:
-        across = [cell(metric, model.metrics.get(metric)).text for model in results.models]
-        yield Claim(
-            name=f"the figures for {in_prose(metric)}",
-            pattern=in_order(METRICS[metric].name, across),
-        )
-    for model in results.models:
-        down = [cell(metric, model.metrics.get(metric)).text for metric in ids]
-        yield Claim(name=f"the figures for {model.name}", pattern=in_order(model.name[:1], down))
+def _figure(metric: str, estimate: Estimate | None) -> str:
+    ways = {cell(metric, estimate).text, *([printed(metric, estimate.value)] if estimate else [])}
+    return f"(?>.*?(?:{'|'.join(map(_said, sorted(ways)))}))"

@@ -189,7 +189,7 @@ def _faults(
         yield from wording.changed_margins(shown, rebuilt)
     if not (hidden or leeway.templates):
         yield from evidence.drawn_on_page_one(shown, rebuilt)
-        comparable = [p for p in pages if not (leeway.release and rebuilt.has_chart(p))]
+        comparable = [p for p in pages if p == 1 or not (leeway.release and rebuilt.has_chart(p))]
         yield from evidence.painted(shown, rebuilt, comparable)
 
 

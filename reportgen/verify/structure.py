@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from reportgen.render.terms import ANCHOR_PREFIX
 from reportgen.stored.file import pdf_reader
 
 Box: TypeAlias = tuple[float, float, float, float]  # left, bottom, right and top, in points
@@ -140,6 +141,7 @@ def _sections(reader: Any) -> dict[tuple[int, float], str]:
     starts = {}
     for name, place in reader.named_destinations.items():
         index = reader.get_destination_page_number(place)
-        if index is not None and isinstance(place.top, int | float):
+        is_of_a_section = name not in ("top", "contents") and not name.startswith(ANCHOR_PREFIX)
+        if is_of_a_section and index is not None and isinstance(place.top, int | float):
             starts[index + 1, float(reader.pages[index].mediabox.top - place.top)] = str(name)
     return starts

@@ -10,7 +10,7 @@ from reportgen.render.gates import condition, whose
 from reportgen.results import Results
 from reportgen.verify.account import first_few
 from reportgen.verify.differences import ABSENT, Discrepancy, is_number
-from reportgen.wording import clipped, group_name, joined, plural
+from reportgen.wording import group_name, joined, plural, shortened
 
 PATH_LENGTH = 100
 LEAD_IN = 12  # letters
@@ -19,6 +19,7 @@ INTERVALS = ("low", "high", "method")
 TOPICS = (
     "gates",
     "verdicts",
+    "conclusions",
     "findings",
     "counts",
     "metrics",
@@ -38,6 +39,8 @@ def by_topic(found: Sequence[Discrepancy]) -> dict[str, list[Discrepancy]]:
 
 def _topic(found: Discrepancy) -> str:
     first, last = found.route[0], found.route[-1]
+    if first == "conclusion":
+        return "conclusions"
     if first in ("gates", "verdicts", "findings", "comparisons", "checks"):
         return str(first)
     if first == "models" and any(step in COUNTS for step in found.route):
@@ -84,6 +87,11 @@ def _decision(found: Discrepancy, fresh: Results) -> str:
             return (
                 f"{opening}, but the report says that it {'passed' if found.stored else 'failed'}."
             )
+        case ("conclusion", "headline") if found.on_both_sides:
+            return (
+                f"The conclusion is {_value(found.stored)} in the report, and "
+                f"{_value(found.fresh)} recomputed."
+            )
         case ("verdicts", int(position), "summary") if found.on_both_sides:
             verdict = fresh.verdicts[position]
             return (
@@ -115,7 +123,7 @@ def _one(found: Discrepancy, fresh: Results) -> str:
     if metric in METRICS and is_number(found.stored) and is_number(found.fresh):
         as_printed = [printed(str(metric), side) for side in (found.stored, found.fresh)]
         then, now = as_printed if len(set(as_printed)) > 1 else (then, now)
-    path = clipped(found.path, PATH_LENGTH)
+    path = shortened(found.path, PATH_LENGTH)
     if found.fresh is ABSENT:
         return f"{path} is {then} in the report, and is not a recomputed result"
     if subject := _subject(found, fresh):

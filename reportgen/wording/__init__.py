@@ -1,7 +1,9 @@
 """Numbers, names and lists as text."""
 
 from reportgen.wording.cases import cases_found, cases_of, how_many
-from reportgen.wording.names import capitalised, clipped, closed, group_name, joined, plural, quoted
+from reportgen.wording.findings import findings_in_all
+from reportgen.wording.groups import group_name
+from reportgen.wording.names import capitalised, closed, joined, lowered, plural, quoted, shortened
 from reportgen.wording.numbers import (
     decimal,
     exact,
@@ -12,6 +14,7 @@ from reportgen.wording.numbers import (
     percent,
     points,
     rough_percent,
+    two_figures,
 )
 from reportgen.wording.prose import Prose, model_name, names_in, pieces, say, together
 
@@ -20,15 +23,16 @@ __all__ = [
     "capitalised",
     "cases_found",
     "cases_of",
-    "clipped",
     "closed",
     "decimal",
     "exact",
     "expected",
+    "findings_in_all",
     "group_name",
     "how_many",
     "in_hundred",
     "joined",
+    "lowered",
     "model_name",
     "names_in",
     "number",
@@ -40,5 +44,7 @@ __all__ = [
     "quoted",
     "rough_percent",
     "say",
+    "shortened",
     "together",
+    "two_figures",
 ]

@@ -5,14 +5,26 @@ from collections.abc import Iterable, Mapping
 MOST_SLICINGS = 3
 
 
+def bare(column: str, value: str) -> str:
+    """A value without its column's name, so that "term is term_60" reads "term is 60"."""
+    return value.removeprefix(f"{column}_") or value
+
+
+def group_name(by: Mapping[str, str]) -> str:
+    """As in "region = west, sex = f"."""
+    return ", ".join(f"{column} = {bare(column, value)}" for column, value in by.items())
+
+
 def where(by: Mapping[str, str]) -> str:
     """As in "where region is west and sex is f"."""
-    return "where " + " and ".join(f"{column} is {value}" for column, value in by.items())
+    return "where " + " and ".join(
+        f"{column} is {bare(column, value)}" for column, value in by.items()
+    )
 
 
 def outside(by: Mapping[str, str]) -> str:
     """The cases that are not in a group, as in "where region is not west"."""
-    return "where " + " or ".join(f"{column} is not {value}" for column, value in by.items())
+    return "where " + " or ".join(f"{c} is not {bare(c, value)}" for c, value in by.items())
 
 
 def by_any(slicings: Iterable[Iterable[str]]) -> str:

@@ -1,9 +1,9 @@
 """Names, counts and lists as a reader sees them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-from reportgen.wording.prose import Prose, concatenated
+from reportgen.wording.prose import Prose, concatenated, names_in
 
 CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -27,19 +27,17 @@ def joined(items: Iterable[str], most: int = 6) -> Prose:
     return concatenated([concatenated(words[:-1], ", "), words[-1]], " and ")
 
 
-def group_name(by: Mapping[str, str]) -> str:
-    """As in "region west, sex f". A value that repeats its column's name stands alone."""
-    return ", ".join(
-        v if v.startswith(f"{column}_") else f"{column} {v}" for column, v in by.items()
-    )
-
-
-def clipped(text: str, length: int) -> str:
-    """`text` cut in the middle, since long names tend to differ at their ends."""
+def shortened(text: str, length: int) -> str:
+    """`text` up to the last whole word that fits. Its middle is never cut out."""
     if len(text) <= length:
         return text
-    tail = length // 3
-    return f"{text[: length - tail - 1].rstrip()}…{text[-tail:].lstrip()}"
+    words, _, _ = text[:length].rpartition(" ")
+    return f"{words.rstrip() or text[: length - 1]}…"
+
+
+def lowered(sentence: str) -> str:
+    """One of our own sentences, to follow a colon or a comma."""
+    return Prose(sentence[:1].lower() + sentence[1:], names_in(sentence))
 
 
 def capitalised(text: str) -> str:

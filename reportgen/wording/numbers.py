@@ -58,6 +58,11 @@ def number(value: float, figures: int = 3) -> str:
     return _without_trailing_zeros(decimal(value, places))
 
 
+def two_figures(value: float) -> str:
+    """For an estimate of any size that is given without its interval, such as a cost."""
+    return number(float(f"{value:.2g}"), 2)
+
+
 def exact(value: float) -> str:
     """A number to be typed back in, such as a threshold: every digit that it has."""
     return repr(float(value)).removesuffix(".0").replace("-", MINUS)

@@ -26,3 +26,4 @@ APPENDICES = {
     "provenance": "Provenance",
 }
 TITLES = BODY | APPENDICES
+OF_EVIDENCE = BODY.keys() - {"review", "notes", "signoff"}  # those that a finding can point to

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from reportgen.charts import reliability
 from reportgen.charts.svg import draw
-from reportgen.render.blocks import Block, Chart, Panel
+from reportgen.render.blocks import Block, Chart, Panel, Paragraph
 from reportgen.render.tables import metric_tables
 from reportgen.render.view import View
 from reportgen.results import Metrics, ModelResult, Task
-from reportgen.wording import quoted, rough_percent, together
+from reportgen.wording import model_name, quoted, rough_percent, together
 
 SHOWN = (
     "calibration_slope",
@@ -43,30 +43,26 @@ def blocks(view: View) -> Iterator[Block]:
         overall = view.titled(models[0], conclusion(models[0]))
     else:
         yield from view.each(models, conclusion)
-        off = len(view.results.rulings.miscalibrated)
+        off = sum(m.name in view.results.rulings.miscalibrated for m in models)
         overall = f"Off by enough to matter: {off} of the {len(models)} models." if off else ""
-    yield Chart(
-        caption=together(
-            overall,
-            "Points on the diagonal mean that the probabilities can be taken at face value; bars "
-            f"are {view.confidence} intervals.",
-        ),
-        alt="Reliability diagram",
-        panels=[
-            Panel(
-                title=view.titled(m, f"share that {event}"),
-                picture=draw(
-                    reliability.reliability,
-                    found[m.name],
-                    title=AXIS[view.task],
-                    pen=view.pen(m.name),
-                ),
-            )
-            for m in models
-        ],
+    reading = (
+        "Points on the diagonal mean that the probabilities can be taken at face value; bars are "
+        f"{view.confidence} intervals."
     )
+    # A model that gives every case much the same probability has one point, and no line.
+    if drawn := [m for m in models if len(found[m.name].bins) > 1]:
+        lines = [(found[m.name], view.pen(m.name)) for m in drawn]
+        picture = draw(reliability.reliability, lines, title=AXIS[view.task])
+        yield Chart(
+            caption=together(overall, reading),
+            alt="Reliability diagram",
+            panels=[Panel(title=f"Share that {event}", picture=picture)],
+            key=view.key(drawn),
+        )
+    elif overall:
+        yield Paragraph(overall)
     sets: dict[str, Metrics] = {
-        view.short(m.name): {
+        model_name(m.name): {
             "calibration_slope": found[m.name].slope,
             "calibration_intercept": found[m.name].intercept,
         }

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.render.blocks import Block, Cell, TableRows, TextTable
+from reportgen.render.blocks import Block, Cell, Paragraph, TableRows, TextTable
 from reportgen.render.view import View
 from reportgen.results import CheckOutcome
-from reportgen.wording import capitalised, closed, joined
+from reportgen.wording import capitalised, closed, joined, model_name, together
 
 ORDER = {
     "fired": "Fired",
@@ -23,18 +23,28 @@ def blocks(view: View) -> Iterator[Block]:
         reasons = grouped.setdefault((_result(outcome), outcome.check), {})
         reasons.setdefault(outcome.reason, []).append(outcome.model)
     rows: TableRows = []
+    idle: dict[str, list[str]] = {}
     for (status, check), reasons in grouped.items():
+        if status == "not_applicable":
+            for reason, models in reasons.items():
+                idle.setdefault(_reason(view, reason, models), []).append(check)
+            continue
         said = [_reason(view, reason, models) for reason, models in reasons.items()]
         if len(said) > MOST_REASONS:
             said[MOST_REASONS:] = [f"And {len(said) - MOST_REASONS} more; see results.json."]
         rows.append([check, Cell(ORDER[status], strong=status == "fired"), " ".join(said)])
     yield TextTable(
-        caption="Every check, with its result or the input that would enable it.",
+        caption="Every check that applies, with its result.",
         header=["Check", "Result", "Why"],
         rows=rows,
         figures_from=3,
         kind="checks dense",
     )
+    if idle:
+        lacking = (
+            f"{why.removesuffix('.')} ({', '.join(checks)})." for why, checks in idle.items()
+        )
+        yield Paragraph(together(*lacking), lead="Did not apply.", small=True)
 
 
 def _result(outcome: CheckOutcome) -> str:
@@ -43,7 +53,7 @@ def _result(outcome: CheckOutcome) -> str:
 
 def _reason(view: View, reason: str, models: Sequence[str | None]) -> str:
     """A reason that holds for only some of the models names them."""
-    named = [view.short(name) for name in models if name]
-    if 0 < len(named) < len(view.models):
+    named = [model_name(name) for name in models if name]
+    if 0 < len(named) < len(view.ranked):
         return closed(f"{joined(named, 3)}: {reason}")
     return closed(capitalised(reason))

@@ -2,24 +2,23 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import chain
 
 from reportgen.charts import forest, style
 from reportgen.charts.forest import Row
 from reportgen.charts.style import Pen
 from reportgen.charts.svg import draw
-from reportgen.metrics import METRICS, in_prose, printed
-from reportgen.render.blocks import (
-    Block,
-    Cell,
-    Chart,
-    Heading,
-    Panel,
-    Paragraph,
-    TableRows,
-    TextTable,
+from reportgen.metrics import (
+    FIGURES,
+    METRICS,
+    gap_as_supported,
+    in_prose,
+    of_class,
+    printed,
+    sign_of,
 )
-from reportgen.render.tables import in_halves
+from reportgen.render.blocks import Block, Cell, Chart, Panel, Paragraph, TableRows, TextTable
+from reportgen.render.tables import figure_name, in_groups
 from reportgen.render.view import View
 from reportgen.results import Comparison, Estimate, ModelResult, Pairing, Spread
 from reportgen.wording import (
@@ -34,7 +33,6 @@ from reportgen.wording import (
     together,
 )
 
-DETAILED_PAIRS = 3
 Pairs = dict[tuple[str, str], list[Comparison]]
 OF_MOVER = "MOVER joins the two models' own intervals (Zou and Donner 2008)."
 METHODS = {  # by a method's name, without its ", modified"
@@ -43,6 +41,7 @@ METHODS = {  # by a method's name, without its ", modified"
     "paired Wald": "Paired Wald uses the delta method's variance.",
     "MOVER, paired": OF_MOVER,
     "MOVER, unpaired": OF_MOVER,
+    "MOVER of recall and specificity": "A gap in cost joins the gaps in its two rates by MOVER.",
     "corrected resampled t": "The corrected resampled t is Nadeau and Bengio's (2003).",
     "resampled Wald": "Resampled Wald puts Nadeau and Bengio's (2003) correction on cases.",
 }
@@ -50,7 +49,7 @@ METHODS = {  # by a method's name, without its ", modified"
 
 def methods_used(view: View) -> str:
     """For the methods section."""
-    used = {c.difference.method for c in view.results.comparisons}
+    used = {c.difference.method for c in view.results.every_comparison}
     if "MOVER, paired" in used or "Newcombe hybrid score, unpaired" in used:  # stored reports
         return (
             "The two models' intervals are combined (MOVER), narrowed by their correlation on "
@@ -65,19 +64,18 @@ def methods_used(view: View) -> str:
 
 
 def blocks(view: View) -> Iterator[Block]:
-    pairs = {
-        pair: list(found) for pair, found in groupby(view.results.comparisons, lambda c: (c.a, c.b))
-    }
+    pairs: Pairs = {}
+    for c in view.results.every_comparison:
+        pairs.setdefault((c.a, c.b), []).append(c)
+    for found in pairs.values():
+        found.sort(key=lambda c: c.metric != view.results.rulings.basis)
     if overall := view.statement("comparison"):
         yield Paragraph(overall)
-    if len(pairs) > DETAILED_PAIRS:
+    if len(pairs) > 1:
         yield from _overview(view, pairs)
-    else:
-        for (a, b), found in pairs.items():
-            if len(pairs) > 1:
-                yield Heading(f"{a} against {b}")
-            yield from _pair(view, found, pairs=len(pairs))
-    if repeated := [m for m in view.models if m.runs]:
+    elif pairs:
+        yield from _pair(view, *pairs.values())
+    if repeated := [m for m in view.ranked if m.runs]:
         yield _runs(view, repeated)
 
 
@@ -94,10 +92,7 @@ def _difference(view: View, c: Comparison) -> Cell:
     d = c.difference
     if not d.defined:
         return Cell("undefined")
-    value, low, high = (
-        decimal(100 * v, 1, (0,)) if METRICS[c.metric].percent else decimal(v, 3, (0,))
-        for v in (d.value, d.low, d.high)
-    )
+    value, low, high = (gap_as_supported(c.metric, d, v) for v in (d.value, d.low, d.high))
     leads = _leads(view, ahead=c.a, behind=c.b) + _leads(view, ahead=c.b, behind=c.a)
     return Cell(
         f"+{value}" if d.value > 0 else value, aside=f"{low} to {high}", strong=c.metric in leads
@@ -115,9 +110,9 @@ def _on_strays(found: Sequence[Comparison]) -> str:
 
 
 def _on_thresholds(view: View) -> str:
-    if view.results.rulings.basis == "balanced_accuracy":
-        return ""
-    return "Only ROC AUC is free of the assumed threshold."
+    if view.results.positive and any(model.threshold_assumed for model in view.models):
+        return "Figures that need a threshold are at the assumed one."
+    return ""
 
 
 def _on_pairing(pairing: Pairing) -> str:
@@ -164,43 +159,55 @@ def _on_textbook(found: Sequence[Comparison]) -> str:
     return ""
 
 
-def _dots(differences: Mapping[str, Estimate], *, pen: Pen, most: int | None = None) -> list[Panel]:
+def _dots(differences: Mapping[str, Estimate], *, pen: Pen, percent: bool = False) -> list[Panel]:
     """The differences in panels of one scale, with a line at zero."""
-    rows = [Row(name=name, estimates=[d]) for name, d in differences.items()]
+    rows = [Row(name=name, estimates=[d]) for name, d in differences.items() if d.defined]
     span = tuple(end for d in differences.values() if d.defined for end in (d.low, d.high))
     return [
-        Panel(picture=draw(forest.forest, part, pens=[pen], guide=0, span=span))
-        for part in in_halves(rows, most=most)
+        Panel(picture=draw(forest.forest, part, pens=[pen], guide=0, span=span, percent=percent))
+        for part in in_groups(rows, forest.rows_that_fit(1, differences))
     ]
 
 
-def _pair(view: View, found: Sequence[Comparison], *, pairs: int) -> Iterator[Block]:
+def _dot_plot(caption: str, *, key: str, alt: str, panels: Sequence[Panel]) -> Block:
+    """`key` says how to read the dots, if there are any."""
+    return (
+        Chart(caption=together(caption, key), alt=alt, panels=panels)
+        if panels
+        else Paragraph(caption)
+    )
+
+
+def _pair(view: View, found: Sequence[Comparison]) -> Iterator[Block]:
     a, b = found[0].a, found[0].b
     leads: list[str] = [
         say(
             "{model} is ahead by more than chance on {metrics}.",
             model=model_name(ahead),
-            metrics=joined(map(in_prose, metrics), 8),
+            metrics=joined((of_class(in_prose(i), view.results, i) for i in metrics), 8),
         )
         for ahead, behind in ((a, b), (b, a))
         if (metrics := _leads(view, ahead=ahead, behind=behind))
     ]
-    yield Chart(
-        caption=together(
+    on_one_scale = [c for c in found if FIGURES[c.metric].range[1] == 1 and sign_of(c.metric) > 0]
+    yield _dot_plot(
+        together(
             *(leads or ["No difference between the two is larger than chance could give."]),
             _on_thresholds(view),
-            say("Right of zero favours {a}; 0.1 is 10 points.", a=view.short(a)),
         ),
+        key=say("Right of zero favours {a}; 0.1 is 10 points.", a=model_name(a)),
         alt=f"Dot plot of {a} minus {b} with intervals",
-        panels=_dots({METRICS[c.metric].name: c.difference for c in found}, pen=view.pen(a)),
+        panels=_dots(
+            {figure_name(view.results, c.metric): c.difference for c in on_one_scale},
+            pen=view.pen(a),
+        ),
     )
-    p_values = ["p-value"] if pairs == 1 else ["p-value", f"For {pairs} pairs"]
     rows: TableRows = [
         [
-            METRICS[c.metric].name,
+            figure_name(view.results, c.metric),
             c.test if c.p_value is not None else c.difference.reason,
             _difference(view, c),
-            *("–" if p is None else p_value(p) for p in (c.p_value, c.p_adjusted)[: len(p_values)]),
+            "–" if c.p_value is None else p_value(c.p_value),
         ]
         for c in found
     ]
@@ -210,17 +217,17 @@ def _pair(view: View, found: Sequence[Comparison], *, pairs: int) -> Iterator[Bl
     yield TextTable(
         caption=say(
             "{a} minus {b}, with {confidence} intervals.",
-            a=view.short(a),
-            b=view.short(b),
+            a=model_name(a),
+            b=model_name(b),
             confidence=view.confidence,
         ),
-        header=["Metric", "Method" if is_one_method else "Test", "Difference", *p_values],
+        header=["Metric", "Method" if is_one_method else "Test", "Difference", "p-value"],
         rows=rows,
         note=together(
             _on_pairing(pairing),
             _on_resampling([pairing]),
             "Rates differ in percentage points.",
-            _on_bold(view, pairs),
+            _on_bold(view, 1),
             _on_textbook(found),
             _on_strays(found),
         ),
@@ -242,45 +249,46 @@ def _against(yardstick: str, pairs: Pairs) -> dict[str, dict[str, Comparison]]:
 def _overview(view: View, pairs: Pairs) -> Iterator[Block]:
     rulings = view.results.rulings
     yardstick, others = rulings.yardstick, _against(rulings.yardstick, pairs)
-    leads = [lead for lead in rulings.leads if lead.metric == rulings.basis]
-    yield Chart(
-        caption=say(
-            "Of the {others} other models, {behind} are behind {model} in {metric} by more "
-            "than chance, and {ahead} ahead. Left of zero is behind; 0.1 is 10 points.",
-            others=len(others),
-            metric=in_prose(rulings.basis),
+    results, basis = view.results, rulings.basis
+    others = {m.name: others[m.name] for m in view.ranked if m.name in others}
+    leads = [lead for lead in rulings.leads if lead.metric == basis]
+    gaps = {name: found[basis].difference for name, found in others.items() if basis in found}
+    yield _dot_plot(
+        say(
+            "Of the {others}, {behind} behind {model} in {metric} by more than chance, and "
+            "{ahead} ahead.",
+            others=plural(len(others), "other model"),
+            metric=of_class(in_prose(basis), results, basis),
             model=model_name(yardstick),
-            behind=sum(lead.ahead == yardstick for lead in leads),
-            ahead=sum(lead.behind == yardstick for lead in leads),
+            behind=plural(sum(lead.ahead == yardstick for lead in leads), "is", "are"),
+            ahead=plural(sum(lead.behind == yardstick for lead in leads), "is", "are"),
         ),
+        key=f"{'Left' if sign_of(basis) > 0 else 'Right'} of zero is behind.",
         alt=f"Dot plot of each model minus {yardstick}",
-        panels=_dots(
-            {name: found[rulings.basis].difference for name, found in others.items()},
-            pen=style.neutral_pen(0),
-            most=forest.rows_that_fit(1),
-        ),
+        panels=_dots(gaps, pen=style.neutral_pen(0), percent=FIGURES[basis].percent),
     )
-    ids = list(dict.fromkeys(i for found in others.values() for i in found))
+    compared = dict.fromkeys(i for found in others.values() for i in found)
+    ids = [i for i in compared if i == basis or i in results.page_one.metrics]
     rows: TableRows = [
-        [view.short(name), *(_difference(view, found[i]) if i in found else "–" for i in ids)]
+        [name, *(_difference(view, found[i]) if i in found else "–" for i in ids)]
         for name, found in others.items()
     ]
     if unpaired := sum(p.by is None for p in view.results.pairings):
-        basis = (
+        matched = (
             f"{plural(unpaired, 'pair')} could not be matched row by row and had unpaired tests."
         )
     else:
-        basis = "All are compared on the rows that they share."
+        matched = "All are compared on the rows that they share."
     yield TextTable(
         caption=say(
             "Each model minus {model}, with {confidence} intervals.",
-            model=view.short(yardstick),
+            model=model_name(yardstick),
             confidence=view.confidence,
         ),
-        header=["Model", *(METRICS[i].name for i in ids)],
+        header=["Model", *(figure_name(results, i) for i in ids)],
         rows=rows,
         note=together(
-            basis,
+            matched,
             _on_resampling(view.results.pairings),
             "Rates differ in percentage points.",
             _on_bold(view, len(pairs)),
@@ -302,7 +310,7 @@ def _runs(view: View, models: Sequence[ModelResult]) -> TextTable:
     return TextTable(
         caption=f"Mean and standard deviation across {plural(runs, 'run')}.",
         header=["Model", *(METRICS[i].name for i in ids)],
-        rows=[[view.short(m.name), *(spread(i, m.runs.get(i)) for i in ids)] for m in models],
+        rows=[[model_name(m.name), *(spread(i, m.runs.get(i)) for i in ids)] for m in models],
         note=(
             "Runs share training data, so their spread describes stability and is not an interval."
         ),

@@ -4,12 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reportgen.charts import bars, confusion, style
-from reportgen.charts.bars import Bar
+from reportgen.charts import confusion
 from reportgen.charts.svg import draw
-from reportgen.metrics import METRICS
-from reportgen.render.blocks import Block, Chart, Panel, TableRows, TextTable
-from reportgen.render.tables import cell, in_groups, undefined_note
+from reportgen.render.blocks import Block, Chart, Panel, Paragraph
+from reportgen.render.classes import FEATURED, class_table, mistaken_for
 from reportgen.render.view import View
 from reportgen.results import ModelResult, Task
 from reportgen.wording import (
@@ -19,73 +17,55 @@ from reportgen.wording import (
     joined,
     model_name,
     number,
-    percent,
     plural,
     quoted,
-    rough_percent,
     say,
     together,
 )
 
-BARS = 15
-TOLD_MODELS = 3
-WORST_CONFUSIONS = 10
-PER_CLASS = ("precision", "recall", "specificity", "f1", "roc_auc", "average_precision")
-SHADING = "Shading and percentages are shares of each actual class (each row)."
-WEIGHTED_SHADING = (
-    "Shading and percentages are shares of each actual class (each row), weighted; the counts are "
-    "rows."
-)
+WHOLE_MATRIX = 15  # classes
+PART_OF_A_MATRIX = 12
+SHADING = "Shading goes by the share of each actual class (each row)."
+WEIGHTED_SHADING = "Shading goes by the weighted share of each actual class; the counts are rows."
 
 
 def blocks(view: View) -> Iterator[Block]:
     classes = view.results.classes
-    yield Chart(caption=_balance(view), alt="Bar chart of class sizes", panels=_sizes(view))
     tell = {Task.BINARY: _misses_and_alarms, Task.MULTICLASS: _commonest_confusion}[view.task]
     shading = WEIGHTED_SHADING if any(m.weighted_confusion for m in view.models) else SHADING
+    part = ""
+    if len(classes) > WHOLE_MATRIX:
+        part = (
+            f"Of the {len(classes):,} classes, the weakest are shown, each with the class that "
+            "it is most often taken for."
+        )
+    yield Paragraph(_balance(view))
     yield Chart(
-        caption=together(*(tell(view, m) for m in view.models[:TOLD_MODELS]), shading),
+        caption=together(*(tell(view, m) for m in view.models), part, shading),
         alt="Confusion matrix",
         panels=[
             Panel(
                 title=m.name,
-                picture=draw(confusion.matrix, m, classes=classes, pen=view.pen(m.name)),
+                picture=draw(
+                    confusion.matrix,
+                    confusion.grid(m, classes, _shown(m, classes)),
+                    pen=view.pen(m.name),
+                ),
             )
             for m in view.models
         ],
     )
     if view.task is Task.MULTICLASS:
         for model in view.models:
-            if len(classes) > confusion.LABELLED_CLASSES and model.mistakes:
-                yield _confusions(view, model)
-            yield _per_class(view, model)
+            yield class_table(view, model, most=FEATURED)
 
 
-def _sizes(view: View) -> list[Panel]:
-    panels, sets = [], view.test_sets()
-    for model in sets:
-        rows = [
-            Bar(
-                name=name,
-                value=c.positives,
-                text=f"{c.positives:,} ({rough_percent(c.positives / model.rows)})",
-                pen=style.neutral_pen(0),
-            )
-            for name, c in model.class_counts.items()
-        ]
-        title = f"Cases of {model.name}" if len(sets) > 1 else "Cases in each class"
-        parts: list[tuple[str, Sequence[Bar]]]
-        if len(rows) > BARS:
-            rows.sort(key=lambda bar: -bar.value)
-            parts = [(f"{title}: the most common", rows[:6]), (f"{title}: the rarest", rows[-6:])]
-        else:
-            parts = [
-                ("(continued)" if i else title, part) for i, part in enumerate(in_groups(rows, 8))
-            ]
-        panels += [
-            Panel(title=text, picture=draw(bars.bars, part, among=rows)) for text, part in parts
-        ]
-    return panels
+def _shown(model: ModelResult, classes: Sequence[str]) -> list[int]:
+    if len(classes) <= WHOLE_MATRIX:
+        return list(range(len(classes)))
+    weakest = [classes.index(label) for label in model.weakest_first[:PART_OF_A_MATRIX]]
+    paired = (c for own in weakest for c in (own, mistaken_for(model, own)) if c is not None)
+    return list(dict.fromkeys(paired))[:PART_OF_A_MATRIX]
 
 
 def _balance(view: View) -> str:
@@ -116,16 +96,8 @@ def _balance(view: View) -> str:
     return f"{capitalised(fact)}."
 
 
-def _worst(model: ModelResult) -> list[tuple[int, int]]:
-    """The most frequent confusions, as (actual, predicted)."""
-    counts = np.array(model.confusion)
-    np.fill_diagonal(counts, 0)
-    order = np.argsort(-counts[counts > 0], kind="stable")[:WORST_CONFUSIONS]
-    return [(int(i), int(j)) for i, j in np.argwhere(counts)[order]]
-
-
 def _misses_and_alarms(view: View, model: ModelResult) -> str:
-    name, positive = view.short(model.name), view.results.classes[1]
+    name, positive = model_name(model.name), view.results.classes[1]
     counts = model.class_counts[positive]
     if model.weighted_confusion:
         alarms = plural(counts.fp, "row is a false alarm", "rows are false alarms")
@@ -145,51 +117,16 @@ def _misses_and_alarms(view: View, model: ModelResult) -> str:
 
 
 def _commonest_confusion(view: View, model: ModelResult) -> str:
-    name, classes = view.short(model.name), view.results.classes
+    name, classes = model_name(model.name), view.results.classes
     if not model.mistakes:
         return say("{model} makes no mistake.", model=name)
-    actual, predicted = _worst(model)[0]
+    counts = np.array(model.confusion)
+    np.fill_diagonal(counts, 0)
+    actual, predicted = divmod(int(counts.argmax()), len(classes))
     return say(
         "{model} most often mistakes {actual} for {predicted} ({cases}).",
         model=name,
         actual=quoted(classes[actual]),
         predicted=quoted(classes[predicted]),
         cases=plural(model.confusion[actual][predicted], "case"),
-    )
-
-
-def _confusions(view: View, model: ModelResult) -> TextTable:
-    classes, shares = view.results.classes, confusion.row_shares(model)
-    return TextTable(
-        caption=view.titled(model, "the most frequent confusions."),
-        header=["Actual", "Predicted as", "Cases", "Share of the class"],
-        rows=[
-            [classes[i], classes[j], f"{model.confusion[i][j]:,}", percent(shares[i, j])]
-            for i, j in _worst(model)
-        ],
-        figures_from=2,
-    )
-
-
-def _per_class(view: View, model: ModelResult) -> TextTable:
-    ids = [i for i in PER_CLASS if i in next(iter(model.per_class.values()))]
-    rows: TableRows = [
-        [name, f"{model.class_counts[name].positives:,}", *(cell(i, metrics[i]) for i in ids)]
-        for name, metrics in model.per_class.items()
-    ]
-    notes: list[str] = [
-        undefined_note(((quoted(name), found) for name, found in model.per_class.items()), ids)
-    ]
-    if model.classes_left_out:
-        names = joined(map(quoted, model.classes_left_out))
-        notes.append(f"Left out of the averages, having no cases: {names}.")
-    if any(c.positives and not c.flagged for c in model.class_counts.values()):
-        notes.append("In the averages, a class that is never predicted counts with precision 0.")
-    return TextTable(
-        caption=view.titled(
-            model, f"each class against the rest, with {view.confidence} intervals."
-        ),
-        header=["Class", "Cases", *(METRICS[i].name for i in ids)],
-        rows=rows,
-        note=together(*notes),
     )

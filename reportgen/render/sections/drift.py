@@ -138,6 +138,8 @@ def _timeline(view: View, drifts: Mapping[str, Drift]) -> Chart:
         ids = ids[1:]  # the prevalence, or the accuracy that moves with it
     for i in ids:
         series = [(drift.periods, timeline.OBSERVED)] if i == "prevalence" else each_model
+        if {p.metrics[i].value for own, _ in series for p in own if p.metrics[i].defined} <= {0}:
+            continue  # a flat line, or none: the table has it
         picture = draw(timeline.trend, series, metric=i, percent=METRICS[i].percent)
         panels.append(Panel(title=METRICS[i].name, picture=picture))
     metric, first, last = ids[-1], drift.periods[0], drift.periods[-1]

@@ -7,7 +7,7 @@ from reportgen.charts.bars import Bar
 from reportgen.charts.forest import Row
 from reportgen.charts.svg import draw
 from reportgen.metrics import METRICS
-from reportgen.render.blocks import Block, Chart, Panel, TableRows, TextTable
+from reportgen.render.blocks import Block, Chart, Panel, Paragraph, TableRows, TextTable
 from reportgen.render.tables import cell
 from reportgen.render.view import View, first_of_each
 from reportgen.results import FeatureMatches, Leakage, Metrics, ModelResult
@@ -37,7 +37,9 @@ def blocks(view: View) -> Iterator[Block]:
     for model in distinct:
         apart = len(distinct) > 1
         title = f"Test cases of {model.name}" if apart else "Test cases"
-        panels = [Panel(title=title, picture=draw(bars.bars, _counts(view, model)))]
+        counts = _counts(view, model)
+        is_clean = not any(bar.value for bar in counts[1:])
+        panels = [] if is_clean else [Panel(title=title, picture=draw(bars.bars, counts))]
         caption = _concluded(view, model) if apart else view.statement("leakage")
         if features := model.leakage.features[:TOP_FEATURES]:
             rows = [Row(name=f.feature, estimates=[f.balanced_accuracy]) for f in features]
@@ -48,7 +50,11 @@ def blocks(view: View) -> Iterator[Block]:
                 rough_percent(features[0].balanced_accuracy.value),
             )
             caption = together(caption, f"The most telling feature, {name}, reaches {alone} alone.")
-        yield Chart(caption=caption, alt="Chart of signs of leakage", panels=panels)
+        if is_clean:
+            looked_for = joined(bar.name.lower() for bar in counts[1:])
+            caption = together(caption, f"Looked for, and not found: {looked_for}.")
+        alt = "Chart of signs of leakage"
+        yield Chart(caption=caption, alt=alt, panels=panels) if panels else Paragraph(caption)
     yield from _with_and_without(view)
 
 

@@ -5,16 +5,17 @@ from dataclasses import replace
 
 from reportgen.metrics import METRICS
 from reportgen.render.blocks import Block
+from reportgen.render.classes import FEATURED, class_table
 from reportgen.render.tables import metric_tables
 from reportgen.render.view import View
 from reportgen.results import Metrics, Task
-from reportgen.wording import say
+from reportgen.wording import model_name, say
 
 
 def blocks(view: View) -> Iterator[Block]:
     sets: dict[str, Metrics] = {}
     for model in view.models:
-        name = view.short(model.name)
+        name = model_name(model.name)
         sets[name] = model.metrics
         if model.at_deployment and view.task is Task.BINARY:
             deployed = (
@@ -28,3 +29,5 @@ def blocks(view: View) -> Iterator[Block]:
         caption += " A dash marks a metric that needs other input, or is not projected."
     for table in metric_tables(sets, METRICS, caption=caption, textbook=True):
         yield replace(table, kind="dense")
+    if len(view.results.classes) > FEATURED:
+        yield from (class_table(view, model) for model in view.models)

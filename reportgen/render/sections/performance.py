@@ -5,34 +5,49 @@ from collections.abc import Iterator, Sequence
 from reportgen.charts import curves, forest
 from reportgen.charts.forest import Row
 from reportgen.charts.svg import draw
-from reportgen.metrics import METRICS, in_prose, printed, without_classes
+from reportgen.metrics import (
+    FIGURES,
+    METRICS,
+    as_supported,
+    in_prose,
+    of_class,
+    sign_of,
+    without_classes,
+)
 from reportgen.render.blocks import Block, Chart, Panel, Paragraph
-from reportgen.render.tables import in_halves
+from reportgen.render.tables import in_groups
 from reportgen.render.view import View
 from reportgen.results import Metrics, ModelResult, Task
 from reportgen.wording import capitalised, model_name, quoted, rough_percent, say, together
 
 
 def blocks(view: View) -> Iterator[Block]:
-    yield _headline(view)
+    """Curves where there are scores, and otherwise the headline metrics as dots."""
     scored = [m for m in view.models if (auc := _ranking(view, m).get("roc_auc")) and auc.defined]
+    if len(scored) < len(view.models):
+        yield _headline(view)
+    else:
+        yield Paragraph(_leader(view))
     if scored:
-        yield _curves(view, [m for m in scored if m.followed == scored[0].followed])
+        yield _curves(view, [m for m in scored if _target(m) == _target(scored[0])])
 
 
-def _headline(view: View) -> Chart:
+def _headline(view: View) -> Block:
     models = view.models
     rows = [
         Row(name=METRICS[i].name, estimates=[m.metrics.get(i) for m in models])
         for i in view.results.page_one.metrics
+        if i in METRICS and METRICS[i].range[1] == 1
     ]
+    if not (rows := [row for row in rows if forest.has_marks([row])]):
+        return Paragraph(_leader(view))
     pens = [view.pen(m.name) for m in models]
     return Chart(
         caption=together(_leader(view), f"Lines are {view.confidence} intervals."),
         alt="Dot plot of the headline metrics with intervals",
         panels=[
             Panel(picture=draw(forest.forest, part, pens=pens, span=(0, 1)))
-            for part in in_halves(rows, most=forest.rows_that_fit(len(models)))
+            for part in in_groups(rows, forest.rows_that_fit(len(models)))
         ],
         key=view.key(models, line=False),
     )
@@ -43,14 +58,17 @@ def _leader(view: View) -> str:
         return "Only one class occurs, so most metrics are undefined."
     model = view.results.model(leader)
     basis = view.results.rulings.basis
-    found = model.judged_metrics[basis]
-    metric = without_classes(in_prose(basis), model.stray_classes)
-    value, low, high = (printed(basis, v) for v in (found.value, found.low, found.high))
+    found = view.results.figure(basis, model)
+    assert found
+    metric = of_class(in_prose(basis), view.results, basis)
+    metric = without_classes(metric, model.stray_classes if FIGURES[basis].by_class else ())
+    value, low, high = (as_supported(basis, found, v) for v in (found.value, found.low, found.high))
     if not view.several_models:
         return f"{capitalised(metric)} is {value}; the data fits anything from {low} to {high}."
     return say(
-        "{model} has the highest {metric}, {value}; the data fits anything from {low} to {high}.",
+        "{model} has the {most} {metric}, {value}; the data fits anything from {low} to {high}.",
         model=model_name(leader),
+        most="highest" if sign_of(basis) > 0 else "lowest",
         metric=metric,
         value=value,
         low=low,
@@ -58,26 +76,33 @@ def _leader(view: View) -> str:
     )
 
 
+def _target(model: ModelResult) -> str:
+    return model.curves.target if model.curves else model.followed
+
+
 def _ranking(view: View, model: ModelResult) -> Metrics:
     """The metrics of the class that the model's curves are for."""
-    return model.metrics if view.task is Task.BINARY else model.per_class[model.followed]
+    return model.metrics if view.task is Task.BINARY else model.per_class[_target(model)]
 
 
 def _curves(view: View, models: Sequence[ModelResult]) -> Block:
     best = max(models, key=lambda model: _ranking(view, model)["roc_auc"].value)
-    metrics, target = _ranking(view, best), quoted(best.followed)
+    metrics, target = _ranking(view, best), quoted(_target(best))
     caption = say(
-        "{model} ranks a random {target} case above another case {auc} of the time. Its average "
+        "{model} ranks a random {target} case above {other} {auc} of the time. Its average "
         "precision is {precision}, where guessing gets {guessing}.",
         model=model_name(best.name),
         target=target,
+        other=f"a {quoted(view.results.classes[0])} one"
+        if view.results.positive
+        else "one of another class",
         auc=rough_percent(metrics["roc_auc"].value),
         precision=rough_percent(metrics["average_precision"].value),
         guessing=rough_percent(metrics["prevalence"].value),
     )
     if view.task is Task.MULTICLASS:
         caption = say("For {target} against the rest: {ranking}", target=target, ranking=caption)
-    lines = [(m.curves, view.pen(m.name)) for m in models if m.curves]
+    lines = [(m.curves, view.pen(m.name)) for m in models if m.curves and len(m.curves.fpr) > 1]
     if not lines:
         return Paragraph(caption)
     return Chart(

@@ -6,11 +6,12 @@ from reportgen.charts import bars, forest, style
 from reportgen.charts.bars import Bar
 from reportgen.charts.forest import Row
 from reportgen.charts.svg import draw
+from reportgen.metrics import HEADLINE
 from reportgen.render.blocks import Block, Chart, Panel
 from reportgen.render.tables import metric_tables
 from reportgen.render.view import View, key
 from reportgen.results import Estimate, ModelResult, Population
-from reportgen.wording import plural, rough_percent, together
+from reportgen.wording import group_name, plural, rough_percent, together
 
 
 def blocks(view: View) -> Iterator[Block]:
@@ -32,7 +33,7 @@ def blocks(view: View) -> Iterator[Block]:
             continue
         yield from metric_tables(
             {"As sampled": own.as_sampled, "Re-weighted": own.reweighted},
-            view.results.page_one.metrics,
+            HEADLINE[view.task],
             caption=view.titled(model, "each row counted once, and weighted to the population."),
             note=note,
         )
@@ -67,7 +68,7 @@ def _chart(view: View, model: ModelResult, found: Population) -> Chart:
     shares = sorted(found.shares, key=lambda s: -abs(s.sample - s.population))
     rows = [
         Row(
-            name=f"{s.column} {s.value}",
+            name=group_name({s.column: s.value}),
             estimates=[Estimate.exactly(s.sample), Estimate.exactly(s.population)],
         )
         for s in shares[: forest.rows_that_fit(len(pens))]
@@ -76,7 +77,8 @@ def _chart(view: View, model: ModelResult, found: Population) -> Chart:
     furthest = shares[0]
     return Chart(
         caption=(
-            f"The group {furthest.column} {furthest.value} is {rough_percent(furthest.sample)} of "
+            f"The group with {group_name({furthest.column: furthest.value})} is "
+            f"{rough_percent(furthest.sample)} of "
             f"the test set and {rough_percent(furthest.population)} of the population. {worth}"
         ),
         alt=alt,

@@ -14,6 +14,7 @@ FIELDS = {
     "data_dates": "Data dates",
     "why_these_metrics": "Why these metrics",
     "limitations": "Limitations",
+    "opinion": "Reviewer's opinion",
 }
 
 

@@ -57,7 +57,7 @@ def _reverses(view: View, r: Reversal) -> Iterator[Block]:
         pens = {name: view.pen(name) for name in (r.a_name, r.b_name)}
         higher, lower = model_name(higher), model_name(lower)
     else:
-        higher, lower = f"the group {higher}", f"the group {lower}"
+        higher, lower = f"the group with {higher}", f"the group with {lower}"
         pens = {
             r.a_name: style.neutral_pen(0),
             r.b_name: replace(view.pen(str(r.model)), marker="^"),
@@ -68,8 +68,8 @@ def _reverses(view: View, r: Reversal) -> Iterator[Block]:
     dots = draw(forest.forest, rows, pens=[*pens.values()], percent=metric.percent)
     yield Chart(
         caption=say(
-            "{subject} is higher for {higher} overall, but for {lower} in every {column} large "
-            "enough to compare.",
+            "{subject} is higher for {higher} overall, but for {lower} at every value of "
+            "{column} large enough to compare.",
             subject=subject,
             higher=higher,
             lower=lower,

@@ -6,16 +6,15 @@ from collections.abc import Iterator, Sequence
 from reportgen.charts import forest
 from reportgen.charts.forest import Row
 from reportgen.charts.svg import draw
-from reportgen.metrics import METRICS, in_prose
+from reportgen.metrics import METRICS, gap_as_supported, in_prose
 from reportgen.render.blocks import Block, Cell, Chart, Heading, Panel, Paragraph, TextTable
-from reportgen.render.tables import cell, in_groups, undefined_note
+from reportgen.render.tables import cell, undefined_note
 from reportgen.render.view import View
 from reportgen.results import Estimate, ModelResult, Slice, Task
-from reportgen.wording import closed, decimal, joined, points, quoted, rough_percent, say, together
+from reportgen.wording import closed, decimal, joined, quoted, rough_percent, say, together
 from reportgen.wording.groups import where
 
 CHECKS = ("weak-slice", "group-disparity")
-CHARTED_MODELS = 4  # more than this in one forest plot cannot be read
 CALIBRATION = "observed_expected"
 CALIBRATION_SPAN = (0.8, 1.2)  # so that a trifling error does not fill the chart
 OF_LABELS = {Task.BINARY: ("recall", "fpr"), Task.MULTICLASS: ("accuracy", "balanced_accuracy")}
@@ -51,8 +50,7 @@ def blocks(view: View) -> Iterator[Block]:
     for columns in dict.fromkeys(tuple(s.by) for m in models for s in m.slices):
         having = [m for m in models if _groups(m, columns)]
         yield Heading(f"By {joined(columns)}")
-        for part in in_groups(having, CHARTED_MODELS):
-            yield _forest(view, part, columns)
+        yield _forest(view, having, columns)
         for model in having:
             yield _table(view, model, columns, last=model is having[-1])
 
@@ -96,7 +94,13 @@ def _charted(view: View, parts: Sequence[Slice]) -> list[str]:
     return [*of_scores, *OF_LABELS[view.task]][:2]
 
 
-def _forest(view: View, models: Sequence[ModelResult], columns: tuple[str, ...]) -> Chart:
+def _is_flat(rows: Sequence[Row]) -> bool:
+    """Whether a chart would have no marks, or all of them at 0 or all at 100%."""
+    values = {e.value for row in rows for e in row.estimates if e and e.defined}
+    return values <= {0} or values <= {1}
+
+
+def _forest(view: View, models: Sequence[ModelResult], columns: tuple[str, ...]) -> Block:
     each = [_groups(m, columns) for m in models]
     ids = _charted(view, [part for own in each for part in own.values()])
     groups = {value: part for own in reversed(each) for value, part in own.items()}
@@ -106,7 +110,7 @@ def _forest(view: View, models: Sequence[ModelResult], columns: tuple[str, ...])
         return groups[value].small, found.value if found and found.defined else math.inf
 
     values, cut = list(groups), ""
-    if len(values) > (room := forest.rows_that_fit(len(models))):
+    if len(values) > (room := forest.rows_that_fit(len(models), map(_name, groups.values()))):
         values = sorted(values, key=lowest_first)[:room]
         cut = f"The chart has the {room} lowest of {len(groups):,} groups; the table has all."
     pens, panels = [view.pen(m.name) for m in models], []
@@ -119,6 +123,8 @@ def _forest(view: View, models: Sequence[ModelResult], columns: tuple[str, ...])
             )
             for v in values
         ]
+        if _is_flat(rows):
+            continue
         if METRICS[i].percent:
             dots = draw(forest.forest, rows, pens=pens, percent=True, span=(0,))
         elif i == CALIBRATION:
@@ -126,6 +132,8 @@ def _forest(view: View, models: Sequence[ModelResult], columns: tuple[str, ...])
         else:
             dots = draw(forest.forest, rows, pens=pens, span=(0.5, 1))
         panels.append(Panel(title=METRICS[i].name, picture=dots))
+    if not panels:
+        return Paragraph(_widest_gap(view, models, columns, metric=ids[0]))
     return Chart(
         caption=together(_widest_gap(view, models, columns, metric=ids[0]), cut),
         alt="Forest plot by group",
@@ -186,18 +194,18 @@ def _impact_note(view: View, part: Slice) -> str:
     )
 
 
+def _gap(metric: str, gap: Estimate) -> str:
+    value, low, high = (gap_as_supported("recall", gap, v) for v in (gap.value, gap.low, gap.high))
+    return f"{in_prose(metric)} {value} points ({low} to {high})"
+
+
 def _table(view: View, model: ModelResult, columns: tuple[str, ...], *, last: bool) -> TextTable:
     parts = list(_groups(model, columns).values())
     ids = [i for i in TABLED[view.task] if _figure(parts[0], i)]
     if parts[0].selection and parts[0].selection.outcome != view.results.positive:
         ids = [i for i in ids if i != "selection_rate"]  # the impact ratio is of another rate
     rows, notes = [_columns(part, ids) for part in parts], []
-    gaps = [
-        f"{in_prose(g.metric)} {points(g.difference.value)} "
-        f"({decimal(100 * g.difference.low, 1)} to {decimal(100 * g.difference.high, 1)})"
-        for g in model.gaps
-        if g.columns == columns
-    ]
+    gaps = [_gap(g.metric, g.difference) for g in model.gaps if g.columns == columns]
     if gaps:
         notes.append(f"Widest gaps: {joined(gaps)}; the widest of many tends to overstate.")
     notes.append(undefined_note(((_name(part), part.metrics) for part in parts), ids))

@@ -5,11 +5,20 @@ from collections.abc import Iterator, Mapping
 from reportgen.charts import bars, curves, decision, style, thresholds
 from reportgen.charts.bars import Bar
 from reportgen.charts.svg import draw
-from reportgen.render.blocks import Block, Chart, Heading, Panel, Paragraph, TextTable
+from reportgen.render.blocks import Block, Chart, Heading, Panel, Paragraph, TableRows, TextTable
 from reportgen.render.tables import cell, in_groups, undefined_note
 from reportgen.render.view import View, key
-from reportgen.results import Costs, ModelResult, NetBenefit, Thresholds
-from reportgen.wording import exact, model_name, number, quoted, rough_percent, say, together
+from reportgen.results import Costs, ModelResult, NetBenefit, OperatingPoint, Thresholds
+from reportgen.wording import (
+    exact,
+    model_name,
+    number,
+    quoted,
+    rough_percent,
+    say,
+    together,
+    two_figures,
+)
 
 BARS_IN_A_PANEL = 26
 NAMED_SAVINGS = 3
@@ -17,12 +26,14 @@ NAMED_SAVINGS = 3
 
 def blocks(view: View) -> Iterator[Block]:
     scored = {m.name: m.thresholds for m in view.models if m.thresholds}
-    for name, found in scored.items():
-        yield _sweep(view, view.results.model(name), found)
+    if within := {m.name: m.at_capacity for m in view.best_first if m.at_capacity}:
+        yield _capacity(view, within)
     if costs := {m.name: m.costs for m in view.models if m.costs}:
         yield from _costs(view, costs)
-    if scored and view.results.deployment.capacity:
-        yield _capacity(view, scored, view.results.deployment.capacity)
+    if scored and (within or costs):
+        yield Heading("Other thresholds")
+    for name, found in scored.items():
+        yield _sweep(view, view.results.model(name), found)
     if scored:
         yield _gains(view, scored)
 
@@ -74,7 +85,7 @@ def _sweep(view: View, model: ModelResult, found: Thresholds) -> Block:
 
 
 def _per_thousand(cost: float) -> str:
-    return number(1000 * cost)
+    return two_figures(1000 * cost)
 
 
 def _costs(view: View, costs: Mapping[str, Costs]) -> Iterator[Block]:
@@ -102,7 +113,7 @@ def _costs(view: View, costs: Mapping[str, Costs]) -> Iterator[Block]:
     )
     rows = [
         [
-            view.short(name),
+            model_name(name),
             _per_thousand(c.current),
             exact(c.cheapest_threshold),
             _per_thousand(c.cheapest),
@@ -160,30 +171,36 @@ def _cost_curves(view: View) -> Iterator[Panel]:
             yield Panel(title=view.titled(m, "cost by threshold"), picture=curve)
 
 
-def _capacity(view: View, scored: Mapping[str, Thresholds], capacity: float) -> TextTable:
-    ids = ("selection_rate", "precision", "recall")
-    found = {view.short(name): own.capacity for name, own in scored.items() if own.capacity}
-    best = max(found, key=lambda name: found[name].metrics["recall"].value)
+def _capacity(view: View, within: Mapping[str, OperatingPoint]) -> TextTable:
+    ids, results = ("selection_rate", "precision", "recall"), view.results
+    best = max(within, key=lambda name: within[name].metrics["recall"].value)
+    rows: TableRows = [
+        [
+            name,
+            cell("selection_rate", results.model(name).in_use["selection_rate"]),
+            "none fits" if point.threshold is None else exact(point.threshold),
+            *(cell(i, point.metrics[i]) for i in ids),
+        ]
+        for name, point in within.items()
+    ]
+    unmoved = ""
+    if any(point.threshold is None and point.metrics["recall"].value for point in within.values()):
+        unmoved = "Where no threshold fits, the model's own flags are reviewed, as many as fit."
     return TextTable(
         caption=say(
             "Reviewing at most {capacity} of {cases}, {model} finds {recall} of the "
             "{positive} cases.",
-            capacity=rough_percent(capacity),
-            cases="cases in deployment" if view.results.deployment.class_shares else "cases",
-            model=best,
-            recall=rough_percent(found[best].metrics["recall"].value),
-            positive=quoted(view.results.classes[1]),
+            capacity=rough_percent(results.deployment.capacity or 0),
+            cases="cases in deployment" if results.deployment.class_shares else "cases",
+            model=model_name(best),
+            recall=rough_percent(within[best].metrics["recall"].value),
+            positive=quoted(results.classes[1]),
         ),
-        header=["Model", "Threshold", "Share flagged", "Precision", "Recall"],
-        rows=[
-            [
-                name,
-                "none fits" if point.threshold is None else exact(point.threshold),
-                *(cell(i, point.metrics[i]) for i in ids),
-            ]
-            for name, point in found.items()
-        ],
-        note=undefined_note(((name, point.metrics) for name, point in found.items()), ids),
+        header=["Model", "Flags now", "Threshold that fits", "Flags then", "Precision", "Recall"],
+        rows=rows,
+        note=together(
+            unmoved, undefined_note(((model_name(n), p.metrics) for n, p in within.items()), ids)
+        ),
     )
 
 
@@ -200,9 +217,11 @@ def _gains(view: View, scored: Mapping[str, Thresholds]) -> Block:
     gains = [(own, pen) for name, pen in pens.items() if (own := view.results.model(name).curves)]
     if not gains:
         return Paragraph(caption)
-    panels = [Panel(title="Gains: share of positives found", picture=draw(curves.gains, gains))]
+    found = f"Gains: share of {quoted(view.results.classes[1])} cases found"
+    panels = [Panel(title=found, picture=draw(curves.gains, gains))]
     lines = key(pens, line=True)
-    if benefits := [(t.net_benefit, pens[name]) for name, t in scored.items() if t.net_benefit]:
+    benefits = [(t.net_benefit, pens[name]) for name, t in scored.items() if t.net_benefit]
+    if any(any(benefit.model) for benefit, _ in benefits):
         title = "Decision curve: net benefit per 1,000 tested cases"
         panels.append(Panel(title=title, picture=draw(decision.decision_curve, benefits)))
         lines += key(

@@ -1,0 +1,94 @@
+from reportgen.checks import assumed, doubt
+from reportgen.checks.base import (
+    SIGNIFICANCE,
+    Answer,
+    Check,
+    CheckInput,
+    Fired,
+    Limit,
+    NotApplicable,
+    Passed,
+)
+from reportgen.results import Estimate, OperatingPoint, Task
+from reportgen.stats.significance import two_sided
+from reportgen.wording import exact, quoted, rough_percent
+
+
+def run(given: CheckInput) -> Answer:
+    capacity, model = given.analysis.deployment.capacity, given.model
+    if not capacity:
+        return NotApplicable("needs deployment.capacity")
+    flagged = model.in_use["selection_rate"]
+    if not flagged.defined:
+        return NotApplicable("needs cases of two classes")
+    too_many = capacity * (1 + given.limits["excess"])
+    error = 2 * doubt.error_of(given, flagged.low, flagged.value)
+    p_value = two_sided(flagged.value - capacity, error**2)
+    is_clear = flagged.value > capacity and given.significant(p_value)
+    if is_clear and flagged.value >= too_many:
+        return _fired(given, flagged, capacity)
+    both = f"it flags {rough_percent(flagged.value)} of cases, and {_budget(capacity)}"
+    most = doubt.bounds(flagged, given.analysis.confidence)[1]
+    if most < too_many:
+        return Passed(both, small_gap=is_clear)
+    return doubt.near_the_limit(
+        f"{both}; the flags could come to {rough_percent(most)}",
+        cases=model.distinct_cases,
+        error=doubt.error_of(given, flagged.low, flagged.high),
+        distance=too_many - flagged.value if flagged.value < too_many else flagged.value - capacity,
+    )
+
+
+def _budget(capacity: float) -> str:
+    return f"{rough_percent(capacity)} can be reviewed"
+
+
+def _fired(given: CheckInput, flagged: Estimate, capacity: float) -> Fired:
+    model, point = given.model, given.model.at_capacity
+    cases = "cases in deployment" if given.analysis.deployment.class_shares else "cases"
+    headline = f"Flags {rough_percent(flagged.value)} of {cases}, but {_budget(capacity)}"
+    advice = "Flag fewer cases, or find more capacity."
+    if point and point.threshold is not None:
+        advice = f"Set the threshold to {exact(point.threshold)}, or find more capacity."
+    return Fired(
+        severity="note" if model.threshold_assumed else "warning",
+        headline=f"{headline}, at the assumed threshold" if model.threshold_assumed else headline,
+        detail=_detail(given, point),
+        advice=advice,
+        evidence={
+            "flagged": flagged.value,
+            "capacity": capacity,
+            "threshold": point.threshold if point else None,
+        },
+    )
+
+
+def _detail(given: CheckInput, point: OperatingPoint | None) -> str:
+    if point is None:
+        return "Some flags would never be looked at."
+    promised = (
+        f"{assumed.rule(given.model)} finds {rough_percent(given.model.in_use['recall'].value)} of "
+        f"the {quoted(given.positive)} cases only if every flag is reviewed."
+    )
+    reached = rough_percent(point.metrics["recall"].value)
+    if point.threshold is None:
+        return f"{promised} Reviewing as many as fit, drawn at random, finds {reached}."
+    return f"{promised} Within the capacity it finds {reached}."
+
+
+CHECK = Check(
+    id="over-capacity",
+    question="Does the model flag more cases than can be reviewed?",
+    explanation=(
+        "Compares the share of cases flagged, at the deployment prevalence where one is given, "
+        "with `deployment.capacity`. A note where the threshold was only assumed."
+    ),
+    limits={
+        "excess": Limit(default=0.1, meaning="the share of the capacity by which it is exceeded"),
+        "alpha": SIGNIFICANCE,
+    },
+    task=Task.BINARY,
+    section="thresholds",
+    step="Flag fewer cases, or find more capacity.",
+    run=run,
+)

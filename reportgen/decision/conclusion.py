@@ -1,0 +1,211 @@
+"""The conclusion in words: which model to use and why, or what the one model is good for."""
+
+from collections.abc import Sequence
+
+from reportgen.checks import skill
+from reportgen.decision.choice import Choice, Margin
+from reportgen.decision.fitness import Obstacle
+from reportgen.decision.next_step import next_step
+from reportgen.metrics import (
+    METRICS,
+    as_supported,
+    in_prose,
+    of_class,
+    shown_figure,
+    without_classes,
+)
+from reportgen.results import (
+    AT_CAPACITY,
+    COST,
+    Analysis,
+    CheckOutcome,
+    Conclusion,
+    Finding,
+    Limits,
+    ModelResult,
+)
+from reportgen.wording import (
+    Prose,
+    joined,
+    model_name,
+    names_in,
+    plural,
+    quoted,
+    rough_percent,
+    say,
+    together,
+)
+
+NAMED_OBSTACLES = 2
+GAPS: dict[Margin, str] = {
+    "ahead": "a lead that is beyond chance and large enough to matter",
+    "small": "a gap too small to matter",
+    "chance": "a gap that could be chance",
+    "apart": "but they were not tested on the same cases",
+}
+# By the place of the model nearest to being fit: the headline for one model, and for several.
+WITHOUT_A_CHOICE = {
+    "unsound": ("Do not rely on these figures yet.", "No model can be chosen yet."),
+    "unproven": ("Too little data to judge.", "No model is shown to be fit for use."),
+    "unfit": ("Not fit for use.", "No model is fit for use."),
+}
+
+
+def conclude(
+    analysis: Analysis,
+    choice: Choice,
+    *,
+    findings: Sequence[Finding],
+    outcomes: Sequence[CheckOutcome],
+    limits: Limits,
+    champion: str | None,
+) -> Conclusion:
+    if not choice.contenders:
+        headline, reasons = _none_is_fit(analysis, choice)
+    elif len(analysis.models) == 1:
+        headline, reasons = _good_for(analysis, findings, outcomes, limits)
+    else:
+        headline, reasons = _of_a_contest(analysis, choice)
+    text = together(headline, reasons)
+    step = next_step(analysis, choice, findings, champion=champion)
+    return Conclusion(
+        choice=choice.winner.name if choice.winner else None,
+        basis="recall" if analysis.basis.metric == AT_CAPACITY else analysis.basis.metric,
+        text=str(text),
+        next_step=str(step.text),
+        headline=str(headline),
+        contenders=tuple(model.name for model in choice.contenders),
+        section=step.section,
+        names_in_text=names_in(text),
+        names_in_step=names_in(step.text),
+    )
+
+
+def _of_a_contest(analysis: Analysis, choice: Choice) -> tuple[str, Prose]:
+    first, second = choice.contenders[0], choice.runner_up
+    use = say("Use {model}.", model=model_name(first.name))
+    if second is None or choice.margin is None:
+        return use, together("It alone is fit for use.", _barred(choice), _figures(analysis, first))
+    figures = _figures(analysis, first, second, gap=GAPS[choice.margin])
+    further = ""
+    if others := [model_name(model.name) for model in choice.contenders[2:]]:
+        are = "is" if len(others) == 1 else "are"
+        further = say("{models} {are} in the running too.", models=joined(others, 2), are=are)
+    headline = use if choice.winner else "Too close to call."
+    if choice.margin == "apart":
+        headline = "The models cannot be compared yet."
+    return headline, together(figures, further, _barred(choice))
+
+
+def _none_is_fit(analysis: Analysis, choice: Choice) -> tuple[str, Prose]:
+    nearest = choice.ranked[0]
+    alone, among_several = WITHOUT_A_CHOICE[choice.obstacles[nearest.name].place]
+    headline = among_several if len(analysis.models) > 1 else alone
+    return headline, together(_barred(choice), _figures(analysis, nearest))
+
+
+def _barred(choice: Choice) -> Prose:
+    """Why the models that cannot be chosen cannot, with those of one reason named together."""
+    alike: dict[tuple[str, str], tuple[Obstacle, list[Prose]]] = {}
+    for model in choice.ranked:
+        if found := choice.obstacles.get(model.name):
+            _, names = alike.setdefault((found.one, found.evidence), (found, []))
+            names.append(model_name(model.name))
+    groups = list(alike.values())
+    sentences = [
+        together(say(o.one if len(names) == 1 else o.many, models=joined(names, 2)), o.evidence)
+        for o, names in groups[:NAMED_OBSTACLES]
+    ]
+    rest = sum(len(names) for _, names in groups[NAMED_OBSTACLES:])
+    more = f"{plural(rest, 'more model')} cannot be chosen either." if rest else ""
+    return together(*sentences, more)
+
+
+def _figures(analysis: Analysis, *models: ModelResult, gap: str = "") -> Prose:
+    """The basis, one model's figure on it or two, and what no model at all would reach."""
+    metric, first = analysis.basis.metric, models[0]
+    found = [analysis.figure(metric, model) for model in models]
+    if not all(figure and figure.defined for figure in found):
+        return together()
+    values: dict[str, str] = {"gap": gap, "positive": quoted(analysis.classes[-1])}
+    for (who, what), model, figure in zip((("a", "x"), ("b", "y")), models, found, strict=False):
+        assert figure
+        values |= {who: model_name(model.name), what: shown_figure(metric, figure)}
+    if metric == AT_CAPACITY:
+        one = "At that budget {a} finds {x} of the {positive} cases."
+        two = "At that budget {a} finds {x} of the {positive} cases and {b} {y}, {gap}."
+    elif metric == COST:
+        one = "The mistakes of {a} cost {x} for every 1,000 cases."
+        two = "The mistakes of {a} cost {x} for every 1,000 cases and those of {b} {y}, {gap}."
+    else:
+        one, two = "{a} scores {x}.", "{a} scores {x} and {b} {y}, {gap}."
+    stated = say(one if len(models) == 1 else two, **values)
+    return together(_basis(analysis, first), stated, _without_a_model(analysis, first))
+
+
+def _basis(analysis: Analysis, first: ModelResult) -> str:
+    basis, is_assumed = analysis.basis, any(m.threshold_assumed for m in analysis.models)
+    if basis.metric == AT_CAPACITY:
+        budget = rough_percent(analysis.deployment.capacity or 0)
+        return f"You can review {budget} of cases, so recall at that capacity decides."
+    if basis.metric == COST:
+        at = ", at the cheapest threshold where none was chosen" if is_assumed else ""
+        return f"Cost decides{at}."
+    name = of_class(in_prose(basis.metric), analysis, basis.metric)
+    if METRICS[basis.metric].by_class:
+        name = without_classes(name, first.stray_classes)
+    is_of_labels = METRICS[basis.metric].is_of_labels
+    at = " at the assumed threshold" if is_assumed and is_of_labels and analysis.positive else ""
+    lower = "; lower is better" if METRICS[basis.metric].better == "lower" else ""
+    if basis.stated:
+        return f"The measure is {name}{at}, as the spec asks{lower}."
+    if is_of_labels:
+        return f"The measure is {name}{at}, which counts every class equally."
+    return f"No threshold was chosen, so the measure is {name}: how well the cases are ranked."
+
+
+def _without_a_model(analysis: Analysis, first: ModelResult) -> str:
+    metric = analysis.basis.metric
+    own, baseline = analysis.figure(metric, first), first.baseline.get(metric)
+    assert own
+    if metric == AT_CAPACITY:
+        return f"Picking at random would find {rough_percent(analysis.deployment.capacity or 0)}."
+    if metric == COST and first.costs:
+        whom, cost = first.costs.simple_rule
+        return f"Flagging {whom} would cost {as_supported(COST, own, 1000 * cost)}."
+    if metric == "balanced_accuracy":
+        return f"Guessing gets {rough_percent(1 / len(first.judged_classes))}."
+    if metric.startswith("roc_auc"):
+        return "Guessing gets 0.5, and a perfect model 1."
+    if analysis.basis.target or not (baseline and baseline.defined):
+        return ""
+    majority, figure = quoted(first.majority), as_supported(metric, own, baseline.value)
+    return f"Calling every case {majority} gets {figure}."
+
+
+def _good_for(
+    analysis: Analysis,
+    findings: Sequence[Finding],
+    outcomes: Sequence[CheckOutcome],
+    limits: Limits,
+) -> tuple[str, Prose]:
+    """Each use is claimed only where its own interval or check bears it out."""
+    (model,) = analysis.models
+    labelling = (
+        f"flagging {quoted(analysis.positive)} cases" if analysis.positive else "labelling cases"
+    )
+    measured = {"ranking cases": skill.of_ranking(model, limits)}
+    if model.threshold is None or not model.threshold_assumed:
+        measured[labelling] = skill.of_predictions(model, limits)
+    useful = {use: m for use, m in measured.items() if m and m.is_shown and not m.is_below_margin}
+    good = [use for use, found in useful.items() if found.low >= skill.SIZES["moderate"]]
+    limited = [use for use in useful if use not in good]
+    (calibration,) = (o for o in outcomes if o.check == "miscalibrated")
+    if good and calibration.status == "passed":
+        good.append("stating chances")
+    said = [f"Good for {joined(good)}." if good else ""]
+    said += [f"Of some use for {joined(limited)}." if limited else ""]
+    headline, *rest = filter(None, said)
+    if any(f.check == "miscalibrated" and f.is_at_least("warning") for f in findings):
+        rest.append("Its probabilities cannot be taken at face value.")
+    return headline, together(*rest, _figures(analysis, model))

@@ -1,0 +1,171 @@
+"""What keeps a model from being chosen, whatever its rivals do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reportgen.checks import skill
+from reportgen.decision.findings import SIGNS_OF_A_LEAK, UNSOUND
+from reportgen.metrics import in_prose
+from reportgen.results import COST, Analysis, Finding, GateOutcome, Limits, ModelResult, Place
+from reportgen.wording import closed, joined
+
+START_AGAIN = "Go back to the inputs and the training, and build a better model."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Obstacle:
+    """`one` and `many` tell it of one model or several, and `step` says how to get past it."""
+
+    place: Place
+    one: str
+    many: str
+    step: str
+    section: str | None
+    evidence: str = ""  # a sentence to follow
+
+
+def obstacle(
+    analysis: Analysis,
+    model: ModelResult,
+    *,
+    findings: Sequence[Finding],
+    gates: Sequence[GateOutcome],
+    limits: Limits,
+) -> Obstacle | None:
+    """The gravest one. `findings` are those that concern the model."""
+    return (
+        _without_skill(model, findings, limits)
+        or _unsound(findings)
+        or _failed_gate(model, findings, gates)
+        or _dearer_than_no_model(analysis, model)
+        or _unproven(analysis, model, findings, limits)
+    )
+
+
+def doubt_about_the_test(findings: Sequence[Finding]) -> Finding | None:
+    """The first open finding under which a model's figures may not hold."""
+    for finding in (f for f in findings if f.needs_action):
+        if finding.check in (UNSOUND if finding.severity == "critical" else SIGNS_OF_A_LEAK):
+            return finding
+    return None
+
+
+def _without_skill(
+    model: ModelResult, findings: Sequence[Finding], limits: Limits
+) -> Obstacle | None:
+    found = skill.that_counts(model, limits)
+    if backwards := next((f for f in findings if f.check == "inverted-scores"), None):
+        return Obstacle(
+            place="unfit",
+            one="The scores of {models} run backwards.",
+            many="The scores of {models} run backwards.",
+            step=backwards.step,
+            section=backwards.section,
+        )
+    if not (found.is_defined and found.is_below_margin):
+        return None
+    how, step, section = "no better than guessing", START_AGAIN, "performance"
+    ranking = skill.of_ranking(model, limits)
+    if found.is_shown:
+        how = "barely better than guessing"
+    if skill.runs_backwards(model, limits):
+        how, step = "worse than guessing", "Check whether the predicted labels are swapped."
+    elif ranking and ranking.is_shown and not ranking.is_below_margin and model.thresholds:
+        how, section = f"{how} as used now", "thresholds"
+        step = "Choose another threshold: the scores do rank the cases."
+    return Obstacle(
+        place="unfit",
+        one=f"{{models}} is {how}.",
+        many=f"{{models}} are {how}.",
+        step=step,
+        section=section,
+    )
+
+
+def _unsound(findings: Sequence[Finding]) -> Obstacle | None:
+    if (doubt := doubt_about_the_test(findings)) is None:
+        return None
+    told = "The test may flatter {models}." if doubt.check in SIGNS_OF_A_LEAK else ""
+    told = told or "The test does not give a true picture of {models}."
+    return Obstacle(
+        place="unsound",
+        one=told,
+        many=told,
+        evidence=closed(doubt.headline),
+        step=doubt.step,
+        section=doubt.section,
+    )
+
+
+def _failed_gate(
+    model: ModelResult, findings: Sequence[Finding], gates: Sequence[GateOutcome]
+) -> Obstacle | None:
+    """A gate on the whole report's findings counts against a model whose own would fail it."""
+
+    def counted(gate: GateOutcome) -> list[Finding]:
+        assert gate.severity
+        return [f for f in findings if f.is_open and f.is_at_least(gate.severity)]
+
+    failed = [gate for gate in gates if not gate.passed and gate.model in (None, model.name)]
+    failed = [gate for gate in failed if gate.metric or len(counted(gate)) > (gate.max or 0)]
+    if not failed:
+        return None
+    if metrics := joined(dict.fromkeys(in_prose(g.metric) for g in failed if g.metric), 3):
+        subject, section = f"on {metrics}", "gates"
+        step = f"Meet the gate on {metrics}, or have its owner change it."
+    else:
+        first = counted(failed[0])[0]
+        subject, section, step = "on open findings", str(first.section), first.step
+    return Obstacle(
+        place="unfit",
+        one=f"{{models}} fails the gate {subject}.",
+        many=f"{{models}} fail the gate {subject}.",
+        step=step,
+        section=section,
+    )
+
+
+def _dearer_than_no_model(analysis: Analysis, model: ModelResult) -> Obstacle | None:
+    if analysis.basis.metric != COST or model.costs is None:
+        return None
+    costs, (whom, without_a_model) = model.costs, model.costs.simple_rule
+    at_best = costs.cheapest + costs.optimism
+    if (at_best if model.threshold_assumed else costs.current) < without_a_model:
+        return None
+    step = f"Check the stated costs: by them, flagging {whom} is as cheap."
+    if at_best < without_a_model and not model.threshold_assumed:
+        step = "Move the threshold to where the mistakes cost least."
+    return Obstacle(
+        place="unfit",
+        one=f"{{models}} costs no less than flagging {whom}.",
+        many=f"{{models}} cost no less than flagging {whom}.",
+        step=step,
+        section="thresholds",
+    )
+
+
+def _unproven(
+    analysis: Analysis, model: ModelResult, findings: Sequence[Finding], limits: Limits
+) -> Obstacle | None:
+    found, standing = (
+        skill.that_counts(model, limits),
+        analysis.figure(analysis.basis.metric, model),
+    )
+    if found.is_defined and not found.is_shown:
+        needed = next((f.advice for f in findings if f.check == "no-skill"), "")
+        return Obstacle(
+            place="unproven",
+            one="{models} is not shown to beat guessing.",
+            many="{models} are not shown to beat guessing.",
+            step=f"Test on more cases. {needed}".rstrip(),
+            section="performance",
+        )
+    if found.is_defined and standing and standing.defined:
+        return None
+    return Obstacle(
+        place="unproven",
+        one="{models} cannot be judged on this test set.",
+        many="{models} cannot be judged on this test set.",
+        step="Test on cases of every class.",
+        section="confusion",
+    )

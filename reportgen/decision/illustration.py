@@ -1,0 +1,90 @@
+"""What page one's picture shows."""
+
+import math
+from collections.abc import Sequence
+
+from reportgen.results import Analysis, Fates, Illustration, ModelResult
+from reportgen.wording import exact, expected, joined, quoted, rough_percent
+
+PICTURED_MODELS = 2
+PICTURED_CLASSES = 5
+CASES, FEWEST_POSITIVES = 1000, 10  # ten times the cases, until they hold so many
+WASTED = 0.05  # the balanced accuracy that an assumed threshold must lose to be passed over
+
+
+def illustration(analysis: Analysis, ranked: Sequence[ModelResult]) -> Illustration | None:
+    """`ranked` has the models that page one is about first."""
+    models = [model for model in ranked if len(model.judged_classes) > 1][:PICTURED_MODELS]
+    if not models:
+        return None
+    return _of_two_classes(analysis, models) if analysis.positive else _weakest(models)
+
+
+def _weakest(models: Sequence[ModelResult]) -> Illustration:
+    """By the lowest recall of any model pictured, so that a class which one of them fails shows."""
+    lowest: dict[str, float] = {}
+    for model in models:
+        for label, recall in model.recalls.items():
+            lowest[label] = min(recall, lowest.get(label, 1))
+    classes = sorted(lowest, key=lowest.__getitem__)[:PICTURED_CLASSES]
+    which = "each class" if len(classes) == len(lowest) else f"the {len(classes)} weakest classes"
+    caption = f"The share of cases found in {which}. "
+    if (least := lowest[classes[0]]) == 1:
+        caption += "None is missed."
+    else:
+        weakest = [quoted(label) for label in lowest if lowest[label] == least]
+        caption += f"It falls to {rough_percent(least)} for {joined(weakest, 2)}."
+    names = tuple(model.name for model in models)
+    return Illustration(caption=caption, models=names, classes=tuple(classes))
+
+
+def _of_two_classes(analysis: Analysis, models: Sequence[ModelResult]) -> Illustration:
+    stated, positive = analysis.deployment.class_shares, analysis.classes[1]
+    share = stated[positive] if stated else models[0].in_use["prevalence"].value
+    cases = max(CASES, 10 ** math.ceil(math.log10(FEWEST_POSITIVES / share) - 1e-9))
+    is_wasteful = any(map(_wastes_its_skill, models))
+    fates = []
+    for model in models:
+        recall, specificity, setting = _operating(model, unassumed=is_wasteful)
+        fates.append(
+            Fates(
+                model=model.name,
+                setting=setting,
+                found=cases * share * recall,
+                missed=cases * share * (1 - recall),
+                false_alarms=cases * (1 - share) * (1 - specificity),
+            )
+        )
+    among = f"{cases:,} cases in deployment" if stated else f"{cases:,} cases"
+    caption = f"Of {among}, about {expected(cases * share)} are {quoted(positive)}."
+    if capacity := analysis.deployment.capacity:
+        caption += f" You can review {expected(cases * capacity)}."
+    elif is_wasteful and not any(model.costs for model in models):
+        caption += (
+            " No threshold was chosen, so here a case is flagged if its risk is above average."
+        )
+    names = tuple(model.name for model in models)
+    return Illustration(caption=caption, models=names, cases=cases, fates=tuple(fates))
+
+
+def _wastes_its_skill(model: ModelResult) -> bool:
+    other, own = model.skill.alternative, model.metrics["balanced_accuracy"].value
+    return other is not None and other.metrics["balanced_accuracy"].value >= own + WASTED
+
+
+def _operating(model: ModelResult, *, unassumed: bool) -> tuple[float, float, str]:
+    """Recall and specificity where the model is pictured, and words for that place."""
+    point = model.at_capacity
+    if not point and model.threshold_assumed and model.costs:
+        point = model.costs.at_cheapest
+    if point:
+        recall, specificity = (point.metrics[i].value for i in ("recall", "specificity"))
+        if point.threshold is not None:
+            return recall, specificity, f"at a threshold of {exact(point.threshold)}"
+        return recall, specificity, "with some flags unreviewed" if point.reviewed < 1 else ""
+    if unassumed and (other := model.skill.alternative) and other.threshold is not None:
+        specificity, recall = other.recalls
+        return recall, specificity, f"at a threshold of {exact(other.threshold)}"
+    recall, specificity = (model.in_use[i].value for i in ("recall", "specificity"))
+    at = f"at the assumed threshold of {exact(model.threshold or 0)}"
+    return recall, specificity, at if model.threshold_assumed else ""

@@ -1,0 +1,127 @@
+"""The one thing to do first."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reportgen.checks import assumed
+from reportgen.decision.choice import Choice
+from reportgen.results import COST, Analysis, Finding, ModelResult
+from reportgen.wording import (
+    Prose,
+    closed,
+    exact,
+    joined,
+    lowered,
+    model_name,
+    quoted,
+    rough_percent,
+    say,
+    together,
+)
+
+SPARE = 0.8  # a model that flags less than this share of the capacity leaves some unused
+NAMED_MODELS = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    text: str
+    section: str | None
+
+
+def next_step(
+    analysis: Analysis, choice: Choice, findings: Sequence[Finding], *, champion: str | None
+) -> Step:
+    """What bars the way; else the most urgent warning; else what remains before any use."""
+    if not choice.contenders:
+        nearest = choice.obstacles[choice.ranked[0].name]
+        return Step(text=nearest.step, section=nearest.section)
+    names = {model.name for model in choice.contenders}
+    urgent = [f for f in findings if f.needs_action and names & {*f.concerns}]
+    if urgent and urgent[0].check == "over-capacity":
+        over = {f.model for f in urgent if f.check == "over-capacity"}
+        flooding = [model for model in choice.contenders if model.name in over]
+        if step := _fit_the_capacity(flooding, is_alone=bool(choice.winner)):
+            return step
+    if urgent:
+        return _of_finding(urgent, choice)
+    if choice.winner:
+        return _before_use(analysis, choice.winner)
+    if champion in names:
+        keep = "Keep the champion, {model}: no other is shown to be enough better."
+        return Step(text=say(keep, model=model_name(str(champion))), section="comparison")
+    more = ", or test on more cases" if choice.margin == "chance" else ""
+    text = f"Pick one on other grounds, such as how simple it is to run{more}."
+    if analysis.positive and all(model.threshold_assumed for model in choice.contenders):
+        text += " Then choose its threshold."
+    return Step(text=text, section="comparison")
+
+
+def _of_finding(urgent: Sequence[Finding], choice: Choice) -> Step:
+    first = urgent[0]
+    owners = [model_name(f.model) for f in urgent if f.model and f.step == first.step]
+    owners = list(dict.fromkeys(owners))
+    step = first.step
+    if first.model and not choice.winner and len(owners) < len(choice.contenders):
+        step = say("For {models}, {step}", models=joined(owners, 2), step=lowered(step))
+    reason = closed(first.headline)
+    if first.model and not choice.winner and len(owners) > 1:
+        reason = say("{model}: {reason}", model=model_name(first.model), reason=reason)
+    return Step(text=together(step, reason), section=first.section)
+
+
+def _fit_the_capacity(models: Sequence[ModelResult], *, is_alone: bool) -> Step | None:
+    """None where some model has no threshold to raise."""
+    moves, shares = [], []
+    for model in models[:NAMED_MODELS]:
+        if model.threshold is None or not model.at_capacity or model.at_capacity.threshold is None:
+            return None
+        to = exact(model.at_capacity.threshold)
+        moves.append(
+            Prose(to) if is_alone else say("{to} for {m}", to=to, m=model_name(model.name))
+        )
+        shares.append(rough_percent(model.in_use["selection_rate"].value))
+    one = "Raise the threshold to {moves}. It now flags {shares} of cases."
+    many = "Raise the thresholds, to {moves}. They now flag {shares} of cases."
+    text = say(one if len(moves) == 1 else many, moves=joined(moves), shares=joined(shares))
+    return Step(text=text, section="thresholds")
+
+
+def _before_use(analysis: Analysis, model: ModelResult) -> Step:
+    point, capacity = model.at_capacity, analysis.deployment.capacity or 0
+    if point and point.threshold is not None:
+        is_spare = model.in_use["selection_rate"].value < SPARE * capacity
+        if model.threshold_assumed or is_spare:
+            text = f"Set the threshold to {exact(point.threshold)}, which fills the capacity."
+            return Step(text=text, section="thresholds")
+    if analysis.positive and model.threshold_assumed:
+        return Step(text=_choose_a_threshold(analysis, model), section="thresholds")
+    if analysis.deployment.class_shares or model.weighted_confusion:
+        return Step(text="Put it to use, and review it again on fresh cases.", section=None)
+    if positive := analysis.positive:
+        share = rough_percent(model.metrics["prevalence"].value)
+        text = (
+            f"Check that {quoted(positive)} is about as common in real use as in this test, "
+            f"{share}. Where it is rarer, more flags will be false alarms."
+        )
+        return Step(text=text, section="imbalance")
+    weakest = model.weakest_first[0]
+    recall = rough_percent(model.recalls[weakest])
+    if model.recalls[weakest] == 1:
+        return Step(text="Check that the test cases are like those of real use.", section=None)
+    text = (
+        f"Check that finding {recall} of the {quoted(weakest)} cases, its weakest class, will do."
+    )
+    return Step(text=text, section="confusion")
+
+
+def _choose_a_threshold(analysis: Analysis, model: ModelResult) -> str:
+    cheapest = model.costs.cheapest_threshold if model.costs else None
+    if analysis.basis.metric == COST and cheapest is not None:
+        return f"Set the threshold to {exact(cheapest)}, where its mistakes cost least."
+    recall, name = rough_percent(model.metrics["recall"].value), quoted(analysis.classes[1])
+    return together(
+        "Choose a threshold.",
+        f"{assumed.rule(model)} finds {recall} of the {name} cases.",
+        assumed.another(model, analysis.classes[1]),
+    )

@@ -1,0 +1,70 @@
+"""Page one's picture."""
+
+from reportgen.charts import bars, tallies
+from reportgen.charts.bars import Bar
+from reportgen.charts.svg import draw
+from reportgen.charts.tallies import Heap
+from reportgen.render.blocks import Chart, Panel
+from reportgen.render.view import View
+from reportgen.results import Fates, Illustration
+from reportgen.wording import capitalised, expected, rough_percent, together
+
+
+def illustration(view: View) -> Chart | None:
+    """None in a stored report that drew no conclusion."""
+    if (chosen := view.results.page_one.illustration) is None:
+        return None
+    return _fates(view, chosen) if chosen.fates else _weakest_classes(view, chosen)
+
+
+def _heaps(fates: Fates) -> list[Heap]:
+    """Found and missed are rounded so that they add up."""
+    found, missed = fates.found, fates.missed
+    if min(found, missed) >= 1:
+        missed = max(round(found + missed) - round(found), 1)
+    return [
+        Heap(cases=found, words=f"{expected(found)} found", mark="solid"),
+        Heap(cases=missed, words=f"{expected(missed)} missed", mark="hollow"),
+        Heap(
+            cases=fates.false_alarms,
+            words=f"{expected(fates.false_alarms)} falsely flagged",
+            mark="cross",
+        ),
+    ]
+
+
+def _fates(view: View, chosen: Illustration) -> Chart:
+    each = [_heaps(fates) for fates in chosen.fates]
+    room = [max(heap.cases for heap in alike) for alike in zip(*each, strict=True)]
+    unit, panels = tallies.cases_to_a_mark(max(room)), []
+    for fates, heaps in zip(chosen.fates, each, strict=True):
+        title = ", ".join(filter(None, [fates.model, fates.setting]))
+        picture = draw(tallies.tallies, heaps, room=room, unit=unit, pen=view.pen(fates.model))
+        panels.append(
+            Panel(
+                title=title if view.several_models else capitalised(fates.setting), picture=picture
+            )
+        )
+    scale = "Each mark is one case." if unit == 1 else f"Each mark is {unit:,} cases."
+    told = "; ".join(", ".join(heap.words for heap in heaps) for heaps in each)
+    return Chart(caption=together(chosen.caption, scale), alt=f"Tally: {told}", panels=panels)
+
+
+def _weakest_classes(view: View, chosen: Illustration) -> Chart:
+    panels = []
+    for name in chosen.models:
+        recalls, pen = view.results.model(name).recalls, view.pen(name)
+        rows = [
+            Bar(
+                name=label,
+                value=recalls[label],
+                text=f"{rough_percent(recalls[label])} found",
+                pen=pen,
+            )
+            for label in chosen.classes
+            if label in recalls
+        ]
+        if rows:
+            title = name if view.several_models else ""
+            panels.append(Panel(title=title, picture=draw(bars.bars, rows, top=1)))
+    return Chart(caption=chosen.caption, alt="Bar chart of the weakest classes", panels=panels)

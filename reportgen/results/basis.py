@@ -1,0 +1,20 @@
+"""The figure that chooses between the models."""
+
+from dataclasses import dataclass, field
+
+from reportgen.results.comparison import Comparison
+from reportgen.results.estimate import Estimate
+
+# The two bases that are no metric of the registry. A cost is for 1,000 cases.
+AT_CAPACITY, COST = "recall_at_capacity", "cost"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Basis:
+    """`standings` and `comparisons` are empty where the models' own already hold the figure."""
+
+    metric: str = "balanced_accuracy"
+    stated: bool = False  # by the spec's `primary`
+    target: str | None = None  # the class that the metric is of, where there are several
+    standings: dict[str, Estimate] = field(default_factory=dict)  # by model
+    comparisons: tuple[Comparison, ...] = ()
