@@ -25,6 +25,7 @@ from reportgen.stats import differences, intervals
 from reportgen.stats.intervals import Level
 
 Evaluations = Mapping[str, Evaluation]
+Contested = tuple[Metrics, list[Comparison]]  # each model's figure, and the gaps between them
 CASES_COSTED = 1000
 OF_COSTS = "MOVER of recall and specificity"
 
@@ -39,21 +40,31 @@ def basis(
 ) -> Basis:
     """`deployed` carry any weights from `deployment.shares`."""
     task = Task.of(len(data.classes))
-    found = Basis(metric=_metric(models, task, spec), stated=spec.primary is not None)
-    if found.metric in usually_compared(task):
-        return found
-    if found.metric == AT_CAPACITY:
-        standings, comparisons = _at_capacity(models, deployed, data, spec)
-    elif found.metric == COST:
-        standings, comparisons = _at_cost(models, deployed, data, spec)
-    elif METRICS[found.metric].form(task):
-        standings, comparisons = _on(found.metric, tested, data.classes, spec)
-    else:
+    metric, target = _metric(models, task, spec), None
+    if metric in METRICS and METRICS[metric].form(task) is None:
         assert data.target is not None
-        found = replace(found, target=data.classes[data.target])
-        apart = {name: _against_the_rest(e, data.target) for name, e in tested.items()}
-        standings, comparisons = _on(found.metric, apart, ("the rest", str(found.target)), spec)
-    return replace(found, standings=standings, comparisons=tuple(comparisons))
+        target = data.classes[data.target]
+        tested = {name: _against_the_rest(e, data.target) for name, e in tested.items()}
+
+    def contest(among: Sequence[ModelResult], champion: str | None) -> Contested:
+        if metric == AT_CAPACITY:
+            return _at_capacity(among, deployed, data.classes, champion)
+        if metric == COST:
+            return _at_cost(among, deployed, data.classes, champion)
+        classes = data.classes if target is None else ("the rest", target)
+        return _on(metric, {m.name: tested[m.name] for m in among}, classes, champion)
+
+    is_usual = target is None and metric in usually_compared(task)
+    standings, comparisons = ({}, []) if is_usual else contest(models, spec.champion)
+    challengers = [model for model in models if spec.champion not in (None, model.name)]
+    return Basis(
+        metric=metric,
+        stated=spec.primary is not None,
+        target=target,
+        standings=standings,
+        comparisons=tuple(comparisons),
+        among_challengers=tuple(contest(challengers, None)[1]) if len(challengers) > 1 else (),
+    )
 
 
 def _metric(models: Sequence[ModelResult], task: Task, spec: Spec) -> str:
@@ -75,12 +86,12 @@ def _metric(models: Sequence[ModelResult], task: Task, spec: Spec) -> str:
 
 
 def _on(
-    metric: str, evaluations: Evaluations, classes: Sequence[str], spec: Spec
-) -> tuple[Metrics, list[Comparison]]:
+    metric: str, evaluations: Evaluations, classes: Sequence[str], champion: str | None
+) -> Contested:
     narrowed = {name: replace(e, compared=(metric,)) for name, e in evaluations.items()}
     judged = {n: e.without_strays if METRICS[metric].by_class else e for n, e in narrowed.items()}
     standings = {name: e.headline[metric] for name, e in judged.items() if metric in e.headline}
-    return standings, compare(narrowed, spec.champion, classes)[1]
+    return standings, compare(narrowed, champion, classes)[1]
 
 
 def _against_the_rest(evaluation: Evaluation, target: int) -> Evaluation:
@@ -104,14 +115,16 @@ def _flagging(evaluation: Evaluation, threshold: float | None, *rates: str) -> E
 
 
 def _at_capacity(
-    models: Sequence[ModelResult], deployed: Evaluations, data: Dataset, spec: Spec
-) -> tuple[Metrics, list[Comparison]]:
+    models: Sequence[ModelResult],
+    deployed: Evaluations,
+    classes: Sequence[str],
+    champion: str | None,
+) -> Contested:
     points = {model.name: model.at_capacity for model in models if model.at_capacity}
     standings = {name: point.metrics["recall"] for name, point in points.items()}
     moved = {name: _flagging(deployed[name], p.threshold, "recall") for name, p in points.items()}
-    champion = spec.champion if spec.champion in moved else None
     comparisons = []
-    for c in compare(moved, champion, data.classes)[1]:
+    for c in compare(moved, champion if champion in moved else None, classes)[1]:
         if points[c.a].reviewed < 1 or points[c.b].reviewed < 1:
             gap = _minus(standings[c.a], standings[c.b], deployed[c.a].level)
             c = _by(c, gap, "MOVER, unpaired")
@@ -120,8 +133,11 @@ def _at_capacity(
 
 
 def _at_cost(
-    models: Sequence[ModelResult], deployed: Evaluations, data: Dataset, spec: Spec
-) -> tuple[Metrics, list[Comparison]]:
+    models: Sequence[ModelResult],
+    deployed: Evaluations,
+    classes: Sequence[str],
+    champion: str | None,
+) -> Contested:
     """A model is costed as it is used or, where nobody chose its threshold, at the cheapest."""
     costs = {model.name: model.costs for model in models if model.costs}
     moved, standings = {}, {}
@@ -131,8 +147,7 @@ def _at_cost(
         moved[name] = _flagging(deployed[name], threshold, "recall", "specificity")
         value = own.cheapest + own.optimism if is_free else own.current
         standings[name] = _cost(CASES_COSTED * value, own, moved[name].headline)
-    champion = spec.champion if spec.champion in moved else None
-    of_rates = compare(moved, champion, data.classes)[1]
+    of_rates = compare(moved, champion if champion in moved else None, classes)[1]
     comparisons = []
     for found, spared in zip(of_rates[::2], of_rates[1::2], strict=True):
         if found.difference.defined and spared.difference.defined:

@@ -46,6 +46,6 @@ def _mark(axes: Axes, found: Sensitivity, pen: Pen, *, metric: str, plot_height:
         label(axes, at, 1, name, dy=rise, fontsize=7.5, alpha=0.8)
         style.plot(axes, at, value, color=pen.colour, marker=pen.marker, markersize=4)
         # Where the two marks are close, one figure goes above its line and one below.
-        is_below = value > 0.9 or (projection.label == DEPLOYED and value > 0.3)
-        dy = -9 - (9 if value > 0.9 and projection.label == DEPLOYED else 0) if is_below else 8
+        is_second = projection.label == DEPLOYED
+        dy = 8 if value < (0.3 if is_second else 0.9) else -18 if is_second and value > 0.9 else -9
         label(axes, at, value, rough_percent(value), dx=4, dy=dy, align="left", fontweight="bold")

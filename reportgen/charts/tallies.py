@@ -12,7 +12,7 @@ from reportgen.charts.style import INK, WIDTH, Pen, label
 
 ACROSS, MOST_LINES = 40, 3
 PITCH = WIDTH / ACROSS
-HEAD = 14.0  # points of height for a group's words
+HEAD = 17.0  # points of height for a group's words
 SIDE = 0.36 * PITCH  # from a mark's centre to its edge
 SQUARE = ((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))
 CROSS = ((-1, -1), (1, 1), (math.nan, math.nan), (-1, 1), (1, -1))
@@ -45,7 +45,7 @@ def tallies(heaps: Sequence[Heap], *, room: Sequence[float], unit: int, pen: Pen
     axes.set_ylim(height, 0)
     top = 0.0
     for heap, own in zip(heaps, heights, strict=True):
-        label(axes, 0.5, top + 8, heap.words, align="left", fontsize=9)
+        label(axes, 0.5, top + 11, heap.words, align="left", fontsize=9)
         spots = [
             ((i % ACROSS + 0.5) * PITCH, top + HEAD + (i // ACROSS + 0.5) * PITCH)
             for i in range(marks_for(heap.cases, unit))

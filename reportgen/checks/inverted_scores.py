@@ -22,10 +22,10 @@ def run(given: CheckInput) -> Answer:
             z=doubt.Z_TO_PASS,
         )
         return doubt.cannot_tell(f"{found}, and could be as low as {decimal(auc.low)}", needed)
-    pair = "A class's own case outscores one of another class"
+    pair = "A class's own cases outscore those of other classes"
     if given.analysis.positive:
         negative, positive = map(quoted, given.analysis.classes)
-        pair = f"A {positive} case outscores a {negative} one"
+        pair = f"The {positive} cases outscore the {negative} ones"
     return Fired(
         severity="critical",
         headline="The scores run backwards",

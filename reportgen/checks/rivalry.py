@@ -14,7 +14,6 @@ from reportgen.metrics import (
 from reportgen.results import Analysis, Comparison, Estimate, Limits, ModelResult, Task
 from reportgen.stats import differences
 from reportgen.stats.intervals import Level
-from reportgen.stats.significance import bonferroni
 from reportgen.wording import number
 
 CHECK_ID = "difference-not-significant"  # whose limits say what a lead is
@@ -88,7 +87,7 @@ class Edge:
 
 
 def gap(analysis: Analysis, metric: str, *, model: ModelResult, rival: ModelResult) -> Edge | None:
-    """None if the two were not compared on it, as two challengers of a champion are not."""
+    """None if the two were not compared on it. Two challengers of a champion are left out."""
     c = analysis.comparison(metric, model.name, rival.name)
     if c is None or not c.difference.defined:
         return None
@@ -99,9 +98,12 @@ def gap_of_any(analysis: Analysis, metric: str, *, model: ModelResult, rival: Mo
     """The tested gap or, without a test between the two, that of their own intervals."""
     if tested := gap(analysis, metric, model=model, rival=rival):
         return tested
+    for c in analysis.basis.among_challengers:
+        if c.metric == metric and {c.a, c.b} == {model.name, rival.name} and c.difference.defined:
+            return Edge(model=model.name, rival=rival.name, comparison=c, analysis=analysis)
     x, y = analysis.figure(metric, model), analysis.figure(metric, rival)
     assert x and y
-    level, count = Level(confidence=analysis.confidence), len(analysis.models)
+    level = Level(confidence=analysis.confidence)
     found = differences.mover((x.value, x.low, x.high), (y.value, y.low, y.high), level)
     comparison = Comparison(
         a=model.name,
@@ -110,7 +112,7 @@ def gap_of_any(analysis: Analysis, metric: str, *, model: ModelResult, rival: Mo
         difference=Estimate.of(found.value, found.interval, "MOVER, unpaired"),
         test="MOVER, unpaired",
         p_value=found.p_value,
-        p_adjusted=bonferroni(found.p_value, max((count - 1) * (count - 2) / 2, 1)),
+        p_adjusted=None,
     )
     return Edge(model=model.name, rival=rival.name, comparison=comparison, analysis=analysis)
 

@@ -11,6 +11,7 @@ from reportgen.results import Analysis, Finding, GateOutcome, Limits, ModelResul
 
 # How one model stands to another. "apart": they were tested on cases that cannot be matched.
 Margin: TypeAlias = Literal["ahead", "small", "chance", "apart"]
+IN_QUESTION = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,9 +28,9 @@ class Choice:
 
     @property
     def in_question(self) -> Sequence[ModelResult]:
-        """The models that page one is about: the contenders, or else the nearest to being fit."""
+        """Those that page one is about: the first contenders, or the nearest to being fit."""
         if self.contenders:
-            return self.contenders
+            return self.contenders[:IN_QUESTION]
         nearest = self.obstacles[self.ranked[0].name]
         return [model for model in self.ranked if self.obstacles[model.name] == nearest]
 

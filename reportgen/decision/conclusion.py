@@ -37,6 +37,8 @@ from reportgen.wording import (
 )
 
 NAMED_OBSTACLES = 2
+OF_POOR_FLAGS = ("precision-drops-in-deployment", "lopsided-precision-recall")
+OF_WEAK_CLASSES = ("weak-class", "class-never-predicted")
 GAPS: dict[Margin, str] = {
     "ahead": "a lead that is beyond chance and large enough to matter",
     "small": "a gap too small to matter",
@@ -65,7 +67,7 @@ def conclude(
     elif len(analysis.models) == 1:
         headline, reasons = _good_for(analysis, findings, outcomes, limits)
     else:
-        headline, reasons = _of_a_contest(analysis, choice)
+        headline, reasons = _of_a_contest(analysis, choice, champion)
     text = together(headline, reasons)
     step = next_step(analysis, choice, findings, champion=champion)
     return Conclusion(
@@ -81,7 +83,7 @@ def conclude(
     )
 
 
-def _of_a_contest(analysis: Analysis, choice: Choice) -> tuple[str, Prose]:
+def _of_a_contest(analysis: Analysis, choice: Choice, champion: str | None) -> tuple[str, Prose]:
     first, second = choice.contenders[0], choice.runner_up
     use = say("Use {model}.", model=model_name(first.name))
     if second is None or choice.margin is None:
@@ -91,6 +93,9 @@ def _of_a_contest(analysis: Analysis, choice: Choice) -> tuple[str, Prose]:
     if others := [model_name(model.name) for model in choice.contenders[2:]]:
         are = "is" if len(others) == 1 else "are"
         further = say("{models} {are} in the running too.", models=joined(others, 2), are=are)
+    if champion and champion != second.name and choice.place(analysis.model(champion)) == "behind":
+        behind = say("The champion, {model}, is behind.", model=model_name(champion))
+        further = together(further, behind)
     headline = use if choice.winner else "Too close to call."
     if choice.margin == "apart":
         headline = "The models cannot be compared yet."
@@ -173,7 +178,7 @@ def _without_a_model(analysis: Analysis, first: ModelResult) -> str:
     if metric == COST and first.costs:
         whom, cost = first.costs.simple_rule
         return f"Flagging {whom} would cost {as_supported(COST, own, 1000 * cost)}."
-    if metric == "balanced_accuracy":
+    if metric in ("balanced_accuracy", "f1_macro"):
         return f"Guessing gets {rough_percent(1 / len(first.judged_classes))}."
     if metric.startswith("roc_auc"):
         return "Guessing gets 0.5, and a perfect model 1."
@@ -191,21 +196,28 @@ def _good_for(
 ) -> tuple[str, Prose]:
     """Each use is claimed only where its own interval or check bears it out."""
     (model,) = analysis.models
-    labelling = (
-        f"flagging {quoted(analysis.positive)} cases" if analysis.positive else "labelling cases"
-    )
-    measured = {"ranking cases": skill.of_ranking(model, limits)}
-    if model.threshold is None or not model.threshold_assumed:
-        measured[labelling] = skill.of_predictions(model, limits)
-    useful = {use: m for use, m in measured.items() if m and m.is_shown and not m.is_below_margin}
-    good = [use for use, found in useful.items() if found.low >= skill.SIZES["moderate"]]
-    limited = [use for use in useful if use not in good]
-    (calibration,) = (o for o in outcomes if o.check == "miscalibrated")
-    if good and calibration.status == "passed":
-        good.append("stating chances")
-    said = [f"Good for {joined(good)}." if good else ""]
-    said += [f"Of some use for {joined(limited)}." if limited else ""]
+    ranking, labels = skill.of_ranking(model, limits), skill.of_predictions(model, limits)
+    uses = {"labelling": labels} if _is_useful(labels) else {"ranking": ranking}
+    if analysis.positive:
+        uses = {"ranking": ranking} | ({} if model.threshold_assumed else {"flagging": labels})
+    warned = {finding.check for finding in findings if finding.is_at_least("warning")}
+    good, limited = [], []
+    for use, found in uses.items():
+        if found and _is_useful(found):
+            is_marred = use == "flagging" and not warned.isdisjoint(OF_POOR_FLAGS)
+            is_good = found.value >= skill.SIZES["moderate"] and not is_marred
+            (good if is_good else limited).append(use)
+    but = ", but not in every class" if not warned.isdisjoint(OF_WEAK_CLASSES) else ""
+    said = [f"Good for {joined(good)} cases{but}." if good else ""]
+    said += [f"Of some use for {joined(limited)} cases." if limited else ""]
     headline, *rest = filter(None, said)
-    if any(f.check == "miscalibrated" and f.is_at_least("warning") for f in findings):
+    (calibration,) = (o for o in outcomes if o.check == "miscalibrated")
+    if "miscalibrated" in warned:
         rest.append("Its probabilities cannot be taken at face value.")
+    elif calibration.status == "passed" and not calibration.small_gap:
+        rest.append("Its probabilities can be taken at face value.")
     return headline, together(*rest, _figures(analysis, model))
+
+
+def _is_useful(found: skill.Measured) -> bool:
+    return found.is_shown and not found.is_below_margin

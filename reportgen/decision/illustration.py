@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from reportgen.results import Analysis, Fates, Illustration, ModelResult
-from reportgen.wording import exact, expected, joined, quoted, rough_percent
+from reportgen.wording import exact, expected, quoted
 
 PICTURED_MODELS = 2
 PICTURED_CLASSES = 5
@@ -21,21 +21,20 @@ def illustration(analysis: Analysis, ranked: Sequence[ModelResult]) -> Illustrat
 
 
 def _weakest(models: Sequence[ModelResult]) -> Illustration:
-    """By the lowest recall of any model pictured, so that a class which one of them fails shows."""
-    lowest: dict[str, float] = {}
-    for model in models:
-        for label, recall in model.recalls.items():
-            lowest[label] = min(recall, lowest.get(label, 1))
-    classes = sorted(lowest, key=lowest.__getitem__)[:PICTURED_CLASSES]
-    which = "each class" if len(classes) == len(lowest) else f"the {len(classes)} weakest classes"
-    caption = f"The share of cases found in {which}. "
-    if (least := lowest[classes[0]]) == 1:
-        caption += "None is missed."
-    else:
-        weakest = [quoted(label) for label in lowest if lowest[label] == least]
-        caption += f"It falls to {rough_percent(least)} for {joined(weakest, 2)}."
+    """The models take turns to name their weakest, so that a class which one fails shows."""
+    ranked = [model.weakest_first[: len(model.recalls)] for model in models]
+    in_turn = dict.fromkeys(label for labels in zip(*ranked, strict=False) for label in labels)
+    first = models[0].recalls
+    classes = sorted([*in_turn][:PICTURED_CLASSES], key=lambda label: first.get(label, 1))
+    which = "each class" if len(classes) == len(first) else "the weakest classes"
+    weakest = ranked[0][0]
+    whose = f"The weakest for {models[0].name}" if len(models) > 1 else "The weakest"
+    said = [
+        f"The share of cases found in {which}.",
+        f"{whose} is {quoted(weakest)}." if first[weakest] < 1 else "",
+    ]
     names = tuple(model.name for model in models)
-    return Illustration(caption=caption, models=names, classes=tuple(classes))
+    return Illustration(caption=" ".join(said).rstrip(), models=names, classes=tuple(classes))
 
 
 def _of_two_classes(analysis: Analysis, models: Sequence[ModelResult]) -> Illustration:

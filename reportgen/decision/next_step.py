@@ -36,7 +36,7 @@ def next_step(
     if not choice.contenders:
         nearest = choice.obstacles[choice.ranked[0].name]
         return Step(text=nearest.step, section=nearest.section)
-    names = {model.name for model in choice.contenders}
+    names = {model.name for model in choice.in_question}
     urgent = [f for f in findings if f.needs_action and names & {*f.concerns}]
     if urgent and urgent[0].check == "over-capacity":
         over = {f.model for f in urgent if f.check == "over-capacity"}
@@ -47,7 +47,7 @@ def next_step(
         return _of_finding(urgent, choice)
     if choice.winner:
         return _before_use(analysis, choice.winner)
-    if champion in names:
+    if any(model.name == champion for model in choice.contenders):
         keep = "Keep the champion, {model}: no other is shown to be enough better."
         return Step(text=say(keep, model=model_name(str(champion))), section="comparison")
     more = ", or test on more cases" if choice.margin == "chance" else ""
@@ -62,7 +62,7 @@ def _of_finding(urgent: Sequence[Finding], choice: Choice) -> Step:
     owners = [model_name(f.model) for f in urgent if f.model and f.step == first.step]
     owners = list(dict.fromkeys(owners))
     step = first.step
-    if first.model and not choice.winner and len(owners) < len(choice.contenders):
+    if first.model and not choice.winner and len(owners) < len(choice.in_question):
         step = say("For {models}, {step}", models=joined(owners, 2), step=lowered(step))
     reason = closed(first.headline)
     if first.model and not choice.winner and len(owners) > 1:

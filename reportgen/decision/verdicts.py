@@ -90,10 +90,10 @@ def _summary(
         has += " at ranking"
     elif (ranking := skill.of_ranking(model, limits)) and ranking.size != found.size:
         has += " as it is used"
-    if any(f.is_at_least("warning") for f in still_open):
-        return f"{has}, but see the warnings."
     if model.name in failed:
         return f"{has}, but it fails a gate."
+    if any(f.is_at_least("warning") for f in still_open):
+        return f"{has}, but see the warnings."
     if None in failed:
         return f"{has}, but the report fails a gate."
     return f"{has}, and no open warning."

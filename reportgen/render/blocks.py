@@ -11,6 +11,8 @@ from reportgen.results import Finding
 from reportgen.wording import Prose, closed
 
 LINE_EMS, COLUMN_EMS = 56, 4.75  # the width of a page, and of a column without its interval
+LETTER_EMS, WORDS_EMS = 0.52, 11.0  # the width of a letter, and the most that names are sure of
+SHORT_WORD = 15  # letters; such a word is never broken
 INTERVAL_SIZE = 0.84  # relative to its figure's
 
 
@@ -46,6 +48,7 @@ class TextTable:
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell | str]]
+    warning: str = ""  # set in bold before the note
     note: str = ""
     confidence: str = ""  # if given, each format says in its own words where the intervals are
     figures_from: int = 1
@@ -65,7 +68,29 @@ class TextTable:
     def stacked(self) -> bool:
         """Whether intervals go beneath their figures, for lack of room beside them."""
         intervals = INTERVAL_SIZE * sum(self.interval_widths.values())
-        return COLUMN_EMS * len(self.header) + intervals > LINE_EMS
+        figures = COLUMN_EMS * (len(self.header) - self.figures_from)
+        return (
+            sum(map(self._room_for_words, range(self.figures_from))) + figures + intervals
+            > LINE_EMS
+        )
+
+    def _room_for_words(self, column: int) -> float:
+        cells = (row[column] for row in self.rows if column < len(row))
+        letters = max((len(c if isinstance(c, str) else c.text) for c in cells), default=0)
+        return min(max(letters * LETTER_EMS, COLUMN_EMS), WORDS_EMS)
+
+    @cached_property
+    def is_wordy(self) -> bool:
+        """Whether the rows have names long enough to be given room."""
+        return self._room_for_words(0) == WORDS_EMS
+
+    def breaks(self, text: str, *, in_header: bool = False) -> bool:
+        """Whether a word of the text is too long to stay whole and keep the table on the page."""
+        worded = min(self.figures_from, len(self.header))
+        room = (LINE_EMS - COLUMN_EMS * (len(self.header) - worded)) / worded
+        if in_header:
+            room = LINE_EMS / len(self.header)
+        return max(map(len, text.split()), default=0) > max(0.8 * room / LETTER_EMS, SHORT_WORD)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,7 +139,10 @@ class Entry:
 
     @property
     def label(self) -> str:
-        return "waived" if self.finding.waiver else self.finding.severity
+        """A finding that does not count is not called by its severity."""
+        if self.finding.waiver:
+            return "waived"
+        return "related" if self.finding.covered_by else self.finding.severity
 
     @property
     def headline(self) -> str:
@@ -161,7 +189,7 @@ def texts(block: Block) -> Iterator[str]:
         case Terms():
             yield from (text for entry in block.entries for text in entry)
         case TextTable():
-            yield from (block.caption, *block.header, block.note)
+            yield from (block.caption, *block.header, block.warning, block.note)
             yield from (cell for row in block.rows for cell in row if isinstance(cell, str))
         case Chart():
             yield block.caption

@@ -72,5 +72,5 @@ def further(view: View, told: Sequence[Finding]) -> Iterator[Block]:
         yield Findings([entry(view, first, rest, named=len(rest) + 1) for first, *rest in groups])
     if any(first.covered_by for first, *_ in groups):
         yield Paragraph(
-            "A finding with the same cause as another is not counted again.", small=True
+            "A related finding has the same cause as another, and is not counted again.", small=True
         )

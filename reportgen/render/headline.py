@@ -7,13 +7,13 @@ from reportgen.render.blocks import Cell, TableRows, TextTable
 from reportgen.render.tables import caveat_note, cell, figure_name, undefined_note, with_basis
 from reportgen.render.view import View
 from reportgen.results import AT_CAPACITY, COST, Finding, Metrics, ModelResult, Task
-from reportgen.wording import closed, model_name, quoted, rough_percent, say, together
+from reportgen.wording import closed, model_name, quoted, say, together
 
 IN_PLAIN_WORDS = {
     "recall": "Recall is the share of {positive} cases found.",
     "precision": "Precision is the share of flags that are right.",
     "selection_rate": "The selection rate is the share of cases flagged.",
-    "roc_auc": "ROC AUC is how often a {positive} case outscores a {negative} one.",
+    "roc_auc": "ROC AUC is how often {positive} cases outscore {negative} ones.",
     "f1_macro": "Macro averages count every class equally.",
 }
 
@@ -41,8 +41,8 @@ def headline_table(
         caption="",
         header=["Metric", *sets, f"Baseline: always {quoted(models[0].majority)}"],
         rows=rows,
+        warning=_on_accuracy(view, models[0], ids, told),
         note=together(
-            _on_accuracy(view, models[0], ids, told),
             *(say(text, positive=positive, negative=negative) for text in plain),
             _on_setting(view, models, ids),
             undefined_note(sets.items(), ids),
@@ -77,9 +77,10 @@ def _on_accuracy(
         return ""
     words = next((f for f in view.results.findings if f.check == "accuracy-misleading"), None)
     warning = closed(words.headline) if words and all(f.check != words.check for f in told) else ""
-    if "accuracy" in ids:
-        return warning
-    baseline = rough_percent(first.baseline["accuracy"].value)
+    if "accuracy" in ids and not warning:
+        return ""
+    accuracy = first.metrics["accuracy"]
+    baseline = as_supported("accuracy", accuracy, first.baseline["accuracy"].value)
     return together(
         warning, f"Always saying {quoted(first.majority)} has an accuracy of {baseline}."
     )

@@ -18,8 +18,6 @@ from reportgen.render.theme import TEMPLATES, Medium, fonts, style_sheet
 from reportgen.results import HouseStyle, Results
 from reportgen.wording import findings_in_all, pieces
 
-LONG_WORD = 15  # letters; a longer word may be broken to keep a table on the page
-
 
 def _environment(overrides: Mapping[str, str]) -> jinja2.Environment:
     loaders = [jinja2.DictLoader(overrides), jinja2.FileSystemLoader(TEMPLATES)]
@@ -35,7 +33,6 @@ def _environment(overrides: Mapping[str, str]) -> jinja2.Environment:
         "cell": _as_cell,
         "rows": _rows,
     }
-    environment.tests["long"] = lambda text: max(map(len, text.split()), default=0) > LONG_WORD
     return environment
 
 

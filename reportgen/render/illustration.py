@@ -7,7 +7,7 @@ from reportgen.charts.tallies import Heap
 from reportgen.render.blocks import Chart, Panel
 from reportgen.render.view import View
 from reportgen.results import Fates, Illustration
-from reportgen.wording import capitalised, expected, rough_percent, together
+from reportgen.wording import capitalised, expected, quoted, rough_percent, together
 
 
 def illustration(view: View) -> Chart | None:
@@ -56,7 +56,7 @@ def _weakest_classes(view: View, chosen: Illustration) -> Chart:
         recalls, pen = view.results.model(name).recalls, view.pen(name)
         rows = [
             Bar(
-                name=label,
+                name=quoted(label),
                 value=recalls[label],
                 text=f"{rough_percent(recalls[label])} found",
                 pen=pen,

@@ -131,6 +131,8 @@ def _table(table: b.TextTable) -> Iterator[str]:
     rule = ["---:" if i >= table.figures_from else "---" for i in range(len(table.header))]
     lines = [list(map(cell, table.header)), rule, *(list(map(cell, row)) for row in table.rows)]
     yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    if table.warning:
+        yield f"**{text(table.warning)}**"
     legend = f"Figures in brackets are {table.confidence} intervals." if table.confidence else ""
     if note := together(legend, table.note):
         yield text(note)

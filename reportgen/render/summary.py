@@ -48,6 +48,7 @@ DENSITIES = (
     _BRIEF,
     replace(_BRIEF, lines=6),
     replace(_BRIEF, lines=3, columns=2, letters=160),
+    replace(_BRIEF, lines=2, columns=1, letters=80),
     replace(_BRIEF, lines=2, columns=1, letters=80, picture=False),
 )
 
@@ -86,7 +87,6 @@ def summary(view: View, density: Density = DENSITIES[0]) -> Summary:
     unshown = sum(f.needs_action for f in results.findings) - sum(map(len, alike))
     lines = _lines(view, density)
     named = {line.model for line in lines if line.text}
-    columns = view.models if len(view.models) <= density.columns else view.best_first
     return Summary(
         conclusion=conclusion(results.conclusion),
         opinion=_opinion(view, density),
@@ -101,7 +101,7 @@ def summary(view: View, density: Density = DENSITIES[0]) -> Summary:
         tables=[
             headline_table(
                 view,
-                columns[: density.columns],
+                view.best_first[: density.columns],
                 told=[entry.finding for entry in entries],
                 explained=density.sentences,
             )
@@ -136,11 +136,7 @@ def _opinion(view: View, density: Density) -> Paragraph | None:
 
 
 def _lines(view: View, density: Density) -> list[ModelLine]:
-    shown = verdicts.in_order(view)
-    if len(shown) > density.lines:
-        wanted = [model.name for model in (*view.best_first, *view.ranked)]
-        kept = list(dict.fromkeys(wanted))[: density.lines]
-        shown = [verdict for verdict in shown if verdict.model in kept]
+    shown = verdicts.in_order(view)[: density.lines]
     return [
         verdicts.line(
             verdict,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from reportgen.render.blocks import Block, TableRows, Terms, TextTable
+from reportgen.render.blocks import Block, Cell, TableRows, Terms, TextTable
 from reportgen.render.tables import cell, figure_name, with_basis
 from reportgen.render.view import View
 from reportgen.results import Place, Verdict
@@ -32,8 +32,11 @@ class ModelLine:
 
 
 def in_order(view: View) -> list[Verdict]:
+    """The best first, and the champion no later than the last of the leaders."""
     by_name = {verdict.model: verdict for verdict in view.results.verdicts}
-    return [by_name[model.name] for model in view.ranked]
+    return [
+        by_name[name] for name in dict.fromkeys(m.name for m in (*view.best_first, *view.ranked))
+    ]
 
 
 def line(verdict: Verdict, *, name: str, with_figures: bool) -> ModelLine:
@@ -48,19 +51,33 @@ def line(verdict: Verdict, *, name: str, with_figures: bool) -> ModelLine:
 
 def each_model(view: View, *, is_told: bool) -> Iterator[Block]:
     """`is_told` says that page one has the whole line of each model that is shown in full."""
-    entries = []
-    for verdict in (v for v in in_order(view) if view.is_detailed(v.model)):
-        opening = () if is_told else (verdict.summary, verdict.text)
-        if text := together(*opening, *(aspect.line for aspect in verdict.aspects)):
-            entries.append((verdict.model, text))
-    if entries:
-        yield Terms(entries)
+    detailed = [verdict for verdict in in_order(view) if view.is_detailed(verdict.model)]
+    if not is_told:
+        yield Terms([(v.model, together(v.summary, v.text)) for v in detailed])
+    uses: TableRows = [
+        [
+            view.titled(view.results.model(v.model), aspect.title.lower()),
+            Cell(aspect.summary, strong=True),
+            aspect.text,
+        ]
+        for v in detailed
+        for aspect in v.aspects
+    ]
+    if uses:
+        yield TextTable(
+            caption="A model can rank well, be used at a poor threshold and state wrong chances, "
+            "so each use has its own verdict.",
+            header=["Use", "Verdict", "Figures"],
+            rows=uses,
+            figures_from=3,
+        )
     if len(view.ranked) > len(view.models):
         yield _every_model(view)
 
 
 def _every_model(view: View) -> TextTable:
     results = view.results
+    by_name = {verdict.model: verdict for verdict in results.verdicts}
     figures = {model.name: with_basis(results, model) for model in view.ranked}
     ids = list(dict.fromkeys([results.basis.metric, *results.page_one.metrics]))[:TABLED_FIGURES]
     ids = [
@@ -72,7 +89,7 @@ def _every_model(view: View) -> TextTable:
             f"{PLACES[v.place]}: {v.summary}" if v.place else v.summary,
             *(cell(i, figures[v.model].get(i)) for i in ids),
         ]
-        for v in in_order(view)
+        for v in (by_name[model.name] for model in view.ranked)
     ]
     return TextTable(
         caption=f"All {len(rows)} models, the best first.",

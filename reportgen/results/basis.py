@@ -18,3 +18,4 @@ class Basis:
     target: str | None = None  # the class that the metric is of, where there are several
     standings: dict[str, Estimate] = field(default_factory=dict)  # by model
     comparisons: tuple[Comparison, ...] = ()
+    among_challengers: tuple[Comparison, ...] = ()  # of a champion

@@ -9,6 +9,7 @@ from dataclasses import replace
 from reportgen.checks import catalogue
 from reportgen.decision import page_one
 from reportgen.metrics import best_first
+from reportgen.render.view import DETAILED
 from reportgen.results import Basis, Results
 
 
@@ -17,6 +18,8 @@ def completed(results: Results) -> Results:
     findings = tuple(replace(f, section=sections.get(f.check)) for f in results.findings)
     results = replace(results, basis=Basis(metric=results.rulings.basis), findings=findings)
     rulings, names = results.rulings, [m.name for m in best_first(results, results.basis.metric)]
+    if len(results.models) <= DETAILED:
+        names = []  # they stay in the spec's order, as that version had them
     champion = None if rulings.yardstick == rulings.leader else rulings.yardstick
     return replace(
         results,

@@ -79,7 +79,7 @@ def _are_alike(a: Shape, b: Shape) -> bool:
 
 
 def drawn_on_page_one(shown: Edition, rebuilt: Edition) -> Iterator[str]:
-    """It has only rules, boxes, the logo and one chart, so anything more may be words that are not text."""
+    """Beyond its rules, boxes, logo and chart, anything may be words that are not text."""
     here, due = shown.viewer, rebuilt.viewer
     if here.images(1) > due.images(1) or here.strokes(1) > MOST_STROKES * due.strokes(1):
         yield "Page one has a picture or shapes that reportgen does not draw."

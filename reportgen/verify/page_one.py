@@ -22,7 +22,7 @@ from reportgen.wording import joined, plural
 NAMES_LENGTH = 120  # the most that stands between a finding's level and its headline
 GATES_FAILED = "that the gates failed"
 TIGHTEST = DENSITIES[-1]  # what even this has room for is always on page one
-# Before version 1.4.0: the findings that page one always held, and the models that turned its table.
+# Before version 1.4.0: the findings always on page one, and the models that turned its table.
 ONCE_ALWAYS_LISTED, ONCE_TURNED_FROM = 2, 4
 
 
@@ -63,7 +63,7 @@ def _missing(results: Results, shown: Edition, due_lines: Sequence[str]) -> Iter
 
 
 def unseen(results: Results, edition: Edition) -> list[str]:
-    """Which of the gates' outcome, the conclusion and the best verdict a reader of page one does not see."""
+    """Which of the gates' outcome, the conclusion and the best verdict page one does not show."""
     hidden = set(ink.hidden(edition.viewer, 1))
     seen = squashed(spelt(glyph for glyph in edition.viewer.glyphs(1) if glyph not in hidden))
     best = View(results=results, files=ThemeFiles()).best_first[0].name
@@ -141,7 +141,7 @@ def _findings(results: Results) -> Iterator[Claim]:
 
 def _rows(results: Results) -> Iterator[Claim]:
     """The headline table's rows. Earlier versions gave more digits, and put many models down."""
-    models = View(results=results, files=ThemeFiles()).models
+    models = View(results=results, files=ThemeFiles()).best_first
     for metric in (i for i in results.page_one.metrics if i in FIGURES):
         figures = [_figure(metric, with_basis(results, model).get(metric)) for model in models]
         pattern = f"^{_said(figure_name(results, metric))}" + "".join(figures)

@@ -23,10 +23,11 @@ def blocks(view: View) -> Iterator[Block]:
         reasons = grouped.setdefault((_result(outcome), outcome.check), {})
         reasons.setdefault(outcome.reason, []).append(outcome.model)
     rows: TableRows = []
+    applied = {check for status, check in grouped if status != "not_applicable"}
     idle: dict[str, list[str]] = {}
     for (status, check), reasons in grouped.items():
         if status == "not_applicable":
-            for reason, models in reasons.items():
+            for reason, models in () if check in applied else reasons.items():
                 idle.setdefault(_reason(view, reason, models), []).append(check)
             continue
         said = [_reason(view, reason, models) for reason, models in reasons.items()]

@@ -78,8 +78,8 @@ def _label(model: ModelResult, projection: Projection) -> str:
 
 
 def _of_class(view: View, followed: Projected) -> Iterator[Block]:
-    """Where nothing says that the class is rare, or no model flags it, the table is left out."""
-    flagging = [(model, found) for model, found in followed if found.frequencies.flagged]
+    """Where nothing says that the class is rare, or no model finds it, one panel is enough."""
+    flagging = [(model, found) for model, found in followed if found.frequencies.found]
     (first, found), is_stated = (flagging or followed)[0], view.results.deployment.class_shares
     share_if_even = 1 / len(first.judged_classes)
     is_short = not flagging or (not is_stated and found.test_prevalence >= COMMON * share_if_even)
@@ -90,9 +90,11 @@ def _of_class(view: View, followed: Projected) -> Iterator[Block]:
         yield Paragraph(trend)
     else:
         height = sensitivity.SHORT if is_short else sensitivity.TALL
-        drawn = {"precision": flagging, "accuracy": flagging or followed}
+        drawn = flagging or followed
+        metrics = ["precision", "accuracy"][: 1 if is_short else 2] if flagging else ["accuracy"]
         name = quoted(found.target)
-        pens = {m.name: view.pen(m.name) for m, _ in drawn["accuracy"]}
+        pens = {m.name: view.pen(m.name) for m, _ in drawn}
+        never = {f"Never predicting {name}": sensitivity.NO_MODEL} if "accuracy" in metrics else {}
         yield Chart(
             caption=together(trend, f"Bands are {view.confidence} intervals."),
             alt=f"Line chart of a metric as {name} gets rarer",
@@ -101,16 +103,15 @@ def _of_class(view: View, followed: Projected) -> Iterator[Block]:
                     title=PANELS[metric].format(name=name),
                     picture=draw(
                         sensitivity.sensitivity,
-                        [(own, pens[model.name]) for model, own in models],
+                        [(own, pens[model.name]) for model, own in drawn],
                         metric=metric,
                         title="Share of cases in the class (log scale)",
                         height=height,
                     ),
                 )
-                for metric, models in drawn.items()
-                if models
+                for metric in metrics
             ],
-            key=key(pens | {f"Never predicting {name}": sensitivity.NO_MODEL}, line=True),
+            key=key(pens | never, line=True),
         )
     if not is_short:
         yield _table(view, flagging)
@@ -190,9 +191,9 @@ def _trend(found: Sensitivity, common: Projection, rare: Projection) -> str:
         return f"{rough_percent(projection.metrics[metric].value)} at {projection.label}"
 
     precision = rare.metrics["precision"]
-    if not found.frequencies.flagged:
+    if not found.frequencies.found:
         moves = f"accuracy rises from {at(common, 'accuracy')} to {at(rare, 'accuracy')}"
-    elif precision.value in (0, 1):
+    elif precision.value == 1:
         low, high = rough_percent(precision.low), rough_percent(precision.high)
         moves = f"at {rare.label}, precision could be anywhere from {low} to {high}"
     else:

@@ -89,13 +89,13 @@ def _curves(view: View, models: Sequence[ModelResult]) -> Block:
     best = max(models, key=lambda model: _ranking(view, model)["roc_auc"].value)
     metrics, target = _ranking(view, best), quoted(_target(best))
     caption = say(
-        "{model} ranks a random {target} case above {other} {auc} of the time. Its average "
+        "{model} ranks {target} cases above {other} {auc} of the time. Its average "
         "precision is {precision}, where guessing gets {guessing}.",
         model=model_name(best.name),
         target=target,
-        other=f"a {quoted(view.results.classes[0])} one"
+        other=f"{quoted(view.results.classes[0])} ones"
         if view.results.positive
-        else "one of another class",
+        else "those of other classes",
         auc=rough_percent(metrics["roc_auc"].value),
         precision=rough_percent(metrics["average_precision"].value),
         guessing=rough_percent(metrics["prevalence"].value),
