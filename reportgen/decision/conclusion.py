@@ -201,7 +201,8 @@ def _good_for(
     if analysis.positive:
         uses = {"ranking": ranking} | ({} if model.threshold_assumed else {"flagging": labels})
     warned = {finding.check for finding in findings if finding.is_at_least("warning")}
-    good, limited = [], []
+    good: list[str] = []
+    limited: list[str] = []
     for use, found in uses.items():
         if found and _is_useful(found):
             is_marred = use == "flagging" and not warned.isdisjoint(OF_POOR_FLAGS)

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from reportgen.errors import OutputError
-from reportgen.output import atomic, earlier, guard
+from reportgen.output import atomic, earlier, guard, mkdocs
 from reportgen.output.inputs import Inputs
 from reportgen.output.names import FORMATS, HTML_INDEX, INDEXES, MARKDOWN_INDEX
 from reportgen.output.origin import origin
@@ -82,7 +82,9 @@ def index_pages(
         return [(address(parcel), parcel.results) for parcel in parcels]
 
     pages = {MARKDOWN_INDEX: markdown.index(links("markdown"))} if "markdown" in formats else {}
-    if set(formats) != {"markdown"}:
+    # MkDocs would make an index.html of its own there, and refuse a second under --strict.
+    has_front_page = pages or any((folder / name).exists() for name in mkdocs.FRONT_PAGES)
+    if set(formats) != {"markdown"} and not (has_front_page and mkdocs.is_in_a_site(folder)):
         pages[HTML_INDEX] = html.index(links(*LINKED_FROM_HTML))
     return {folder / name: text.encode() for name, text in pages.items()}
 

@@ -97,6 +97,7 @@ class TextTable:
 class Panel:
     title: str = ""
     picture: Picture
+    alt: str = ""  # where it says more than its chart's
 
     @property
     def is_wide(self) -> bool:

@@ -42,12 +42,13 @@ def _fates(view: View, chosen: Illustration) -> Chart:
         picture = draw(tallies.tallies, heaps, room=room, unit=unit, pen=view.pen(fates.model))
         panels.append(
             Panel(
-                title=title if view.several_models else capitalised(fates.setting), picture=picture
+                title=title if view.several_models else capitalised(fates.setting),
+                picture=picture,
+                alt=f"Tally of {', '.join(heap.words for heap in heaps)}",
             )
         )
     scale = "Each mark is one case." if unit == 1 else f"Each mark is {unit:,} cases."
-    told = "; ".join(", ".join(heap.words for heap in heaps) for heaps in each)
-    return Chart(caption=together(chosen.caption, scale), alt=f"Tally: {told}", panels=panels)
+    return Chart(caption=together(chosen.caption, scale), alt="Tally of cases", panels=panels)
 
 
 def _weakest_classes(view: View, chosen: Illustration) -> Chart:

@@ -94,7 +94,7 @@ class _Writer:
         for panel in chart.panels:
             if panel.title:
                 yield f"**{text(panel.title)}**"
-            yield self.image(panel, f"{chart.alt}. {panel.title}".strip(), section)
+            yield self.image(panel, f"{panel.alt or chart.alt}. {panel.title}".strip(), section)
 
     def finding(self, entry: b.Entry) -> str:
         finding = entry.finding
