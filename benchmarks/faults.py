@@ -320,6 +320,11 @@ FAULTS = [
         ),
     ),
     Fault(
+        "over-capacity",
+        "10% of cases flagged, and a capacity of 8%",
+        lambda w: spec(w.frame(), deployment={"capacity": 0.08}),
+    ),
+    Fault(
         "miscalibrated",
         "odds 1.6 times too high",
         lambda w: spec(w.frame(score=expit(logit(w.chance(w.evidence)) + np.log(1.6)))),

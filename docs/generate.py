@@ -56,7 +56,7 @@ reading keys.
 
 ## `sections`
 
-A section with nothing to say is left out.
+A section with nothing to say is left out. Without this key, those with a warning come first.
 
 {table(["Id", "Title"], [[f"`{name}`", title] for name, title in sections.TITLES.items()])}
 """

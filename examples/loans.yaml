@@ -36,4 +36,5 @@ review:
   data_dates: The data set gives no dates, so drift cannot be examined.
   why_these_metrics: Bad loans are rare, so recall and cost say more than accuracy.
   limitations: Only granted loans have an outcome; refused applicants are not represented.
+  opinion: Either model may order the review queue, once its threshold fits the team's capacity.
   signers: [Model owner, Validator]
