@@ -39,6 +39,7 @@ def run(given: CheckInput) -> Answer:
             f"of its {model.rows:,} cases."
         ),
         advice=advice,
+        step=f"Find out why it misses all {names} cases, starting with the training data.",
         evidence={"cases": never},
         same_cause=skill.causes_of_poor_predictions(model, given.all_limits),
     )

@@ -64,7 +64,12 @@ def run(given: CheckInput) -> Answer:
     else:
         headline = f"No {quoted(label)} cases to judge by"
     return Fired(
-        severity="warning", headline=headline, detail=detail, advice=advice, evidence={"cases": few}
+        severity="warning",
+        headline=headline,
+        detail=detail,
+        advice=advice,
+        step=f"Test on more {unit}s of {joined(map(quoted, few), 3)}.",
+        evidence={"cases": few},
     )
 
 
@@ -75,6 +80,6 @@ CHECK = Check(
     limits={"min_cases": Limit(default=30, meaning="the cases each class should have")},
     scope="data",
     section="confusion",
-    step="Test on more cases of the rare kind.",
+    step="Test on more cases of the rare classes.",
     run=run,
 )

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from reportgen.checks import doubt, feature_leaks_label
 from reportgen.checks.base import Answer, Check, CheckInput, Fired, Limit, NotApplicable, Passed
-from reportgen.metrics import in_prose, printed, without_classes
+from reportgen.metrics import in_prose, shown_figure, without_classes
 from reportgen.results import Metrics, ModelResult
 from reportgen.wording import joined, plural, quoted
 
@@ -34,7 +34,7 @@ def run(given: CheckInput) -> Answer:
     metric = max(perfect, key=lambda i: perfect[i].low >= bound)
     found, name = perfect[metric], without_classes(in_prose(metric), model.stray_classes)
     mistakes, cases = plural(model.mistakes, "mistake"), plural(model.rows, "case")
-    seen = f"{name} is {printed(metric, found.value)}, with {mistakes} in {cases}"
+    seen = f"{name} is {shown_figure(metric, found)}, with {mistakes} in {cases}"
     if found.low < bound:
         # This near a perfect score, the interval's reach shrinks in step with the cases.
         times = (1 - found.low) / (1 - bound) if bound < 1 else None

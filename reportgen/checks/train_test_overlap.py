@@ -13,7 +13,7 @@ from reportgen.checks.base import (
     Passed,
 )
 from reportgen.checks.resemblance import LOOKS, Resemblance, copied, copied_error
-from reportgen.metrics import in_prose, printed
+from reportgen.metrics import in_prose, told_apart
 from reportgen.results import (
     SEVERITIES,
     ClassMatches,
@@ -51,7 +51,7 @@ def without_them(metrics: Metrics, without: Metrics, them: str = "them") -> str:
     """What becomes of the figure that best shows skill. Empty where no figures are left."""
     for metric in ("roc_auc", "roc_auc_macro", "balanced_accuracy"):
         if metric in without and without[metric].defined:
-            rest, whole = (printed(metric, own[metric].value) for own in (without, metrics))
+            rest, whole = told_apart(metric, without[metric].value, metrics[metric].value)
             change = f"stays at {rest}" if rest == whole else f"is {rest} instead of {whole}"
             return f"Without {them}, {in_prose(metric)} {change}."
     return ""

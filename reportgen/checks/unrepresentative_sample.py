@@ -17,7 +17,7 @@ from reportgen.checks.base import (
 )
 from reportgen.checks.by_column import answer, cases_needed, unsettled
 from reportgen.checks.doubt import Z_TO_PASS, rounded_up
-from reportgen.metrics import in_prose, printed
+from reportgen.metrics import in_prose, told_apart
 from reportgen.results import Population, Share
 from reportgen.wording import capitalised, joined, plural, rough_percent, together
 from reportgen.wording.groups import where
@@ -36,7 +36,9 @@ def _most_moved(found: Population) -> tuple[str, float]:
 
 def _effect(found: Population) -> str:
     metric, _ = _most_moved(found)
-    before, after = (printed(metric, m[metric].value) for m in (found.as_sampled, found.reweighted))
+    before, after = told_apart(
+        metric, found.as_sampled[metric].value, found.reweighted[metric].value
+    )
     return f"{in_prose(metric)} goes from {before} to {after}"
 
 

@@ -12,7 +12,7 @@ from reportgen.checks.base import (
 from reportgen.metrics import without_classes
 from reportgen.results import ModelResult, Task
 from reportgen.stats.significance import at_least
-from reportgen.wording import cases_found, quoted, rough_percent
+from reportgen.wording import cases_found, joined, quoted, rough_percent
 
 
 def _is_clearly_below(given: CheckInput, label: str) -> bool:
@@ -98,6 +98,7 @@ def run(given: CheckInput) -> Answer:
         headline=headline,
         detail=f"Accuracy is {rough_percent(accuracy)}. {first_of(each)}",
         advice=advice,
+        step=f"Mend the model for {joined(map(quoted, weak), 3)}, or check such cases another way.",
         same_cause=causes,
         evidence=evidence,
     )

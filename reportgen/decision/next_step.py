@@ -44,7 +44,7 @@ def next_step(
         if step := _fit_the_capacity(flooding, is_alone=bool(choice.winner)):
             return step
     if urgent:
-        return _of_finding(urgent, choice)
+        return _tie_break(findings, urgent, choice, champion) or _of_finding(urgent, choice)
     if choice.winner:
         return _before_use(analysis, choice.winner)
     if any(model.name == champion for model in choice.contenders):
@@ -57,16 +57,36 @@ def next_step(
     return Step(text=text, section="comparison")
 
 
+def _tie_break(
+    findings: Sequence[Finding], urgent: Sequence[Finding], choice: Choice, champion: str | None
+) -> Step | None:
+    """Among close models, one that is clear of all that the others are warned of is preferred."""
+    checks = {finding.check for finding in urgent}
+    touched = {name for f in findings if f.check in checks for name in f.concerns}
+    names = [model.name for model in choice.in_question]
+    clear = [name for name in names if name not in touched and name not in choice.obstacles]
+    if not clear or choice.margin == "apart" or (champion in names and champion not in clear):
+        return None
+    opening = "Keep the champion, {model}, which" if champion in clear else "Prefer {model}, which"
+    text = say(
+        opening + " has no open warning. {other} has one: {reason}",
+        model=model_name(str(champion) if champion in clear else clear[0]),
+        other=model_name(next(name for name in names if name in urgent[0].concerns)),
+        reason=lowered(closed(urgent[0].headline)),
+    )
+    return Step(text=text, section=urgent[0].section)
+
+
 def _of_finding(urgent: Sequence[Finding], choice: Choice) -> Step:
-    first = urgent[0]
-    owners = [model_name(f.model) for f in urgent if f.model and f.step == first.step]
-    owners = list(dict.fromkeys(owners))
-    step = first.step
-    if first.model and not choice.winner and len(owners) < len(choice.in_question):
-        step = say("For {models}, {step}", models=joined(owners, 2), step=lowered(step))
-    reason = closed(first.headline)
-    if first.model and not choice.winner and len(owners) > 1:
+    """Where no one model is chosen, it says whose step it is."""
+    first, reason = urgent[0], closed(urgent[0].headline)
+    if choice.winner or not first.model:
+        return Step(text=together(first.step, reason), section=first.section)
+    alike = [f for f in urgent if f.model and (f.check, f.step) == (first.check, first.step)]
+    owners = joined(dict.fromkeys(model_name(str(f.model)) for f in alike), 3)
+    if len({f.model for f in alike}) > 1 and len({f.headline for f in alike}) > 1:
         reason = say("{model}: {reason}", model=model_name(first.model), reason=reason)
+    step = say("For {models}, {step}", models=owners, step=lowered(first.step))
     return Step(text=together(step, reason), section=first.section)
 
 

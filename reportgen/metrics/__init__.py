@@ -137,6 +137,7 @@ def as_supported(metric_id: str, estimate: Estimate, value: float, *, unit: bool
     if math.isnan(value):
         return "undefined"
     if not metric.percent:
+        reach = min(reach, digits.HUNDREDTHS) if metric.range[1] == 1 else reach
         return digits.supported(value, reach=reach, most=metric.digits)
     figure = digits.supported_in_hundred(value, reach=reach)
     return f"{figure}%" if unit else figure

@@ -17,7 +17,7 @@ from reportgen.render.view import View
 
 
 @dataclass(frozen=True)
-class Contents:
+class Outline:
     """The sections that have something to say, numbered."""
 
     sections: Sequence[Section]
@@ -71,7 +71,7 @@ class Document:
             Section(id="verdicts", title="Each model", blocks=first.more_verdicts),
         ]
 
-    def contents(self, first: Summary) -> Contents:
+    def contents(self, first: Summary) -> Outline:
         blocks = self._blocks | {"glossary": list(glossary.blocks(self.glossary))}
         chosen = [
             Section(
@@ -87,7 +87,7 @@ class Document:
             leading = self._leading()
             found.sort(key=lambda s: leading.index(s.id) if s.id in leading else len(leading))
         numbers, letters = iter(range(1, 100)), iter("ABCDEFGH")
-        return Contents(
+        return Outline(
             [replace(s, number=next(letters) if s.appendix else str(next(numbers))) for s in found]
         )
 

@@ -1,11 +1,12 @@
 """Markdown with its SVG files, for MkDocs, Sphinx (MyST) and GitHub."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from reportgen.render import blocks as b
-from reportgen.render.document import Contents, Document
+from reportgen.render.document import Document, Outline
 from reportgen.render.links import Linker
 from reportgen.render.stamp import stamped
 from reportgen.render.summary import conclusion, summary
@@ -35,9 +36,10 @@ def _escaped(value: str) -> str:
 class _Writer:
     """Links and their targets are HTML, as each dialect makes other ids from headings."""
 
-    def __init__(self, *, font: str, contents: Contents, linker: Linker) -> None:
+    def __init__(self, *, font: str, contents: Outline, linker: Linker) -> None:
         self.font, self.contents, self.linker = font, contents, linker
         self.files: dict[str, bytes] = {}
+        self.drawn: Counter[str] = Counter()
 
     def prose(self, value: str) -> str:
         """A term is linked only at its first use, to keep a diff readable."""
@@ -60,7 +62,9 @@ class _Writer:
         )
 
     def image(self, panel: b.Panel, alt: str, section: str) -> str:
-        name = f"{CHART_FOLDER}/{len(self.files) + 1:03}-{section}.svg"
+        # Counted by section, so that a chart keeps its name when the sections change places.
+        self.drawn[section] += 1
+        name = f"{CHART_FOLDER}/{self.drawn[section]:03}-{section}.svg"
         # An image cannot see the page's theme, so it brings its own paper.
         self.files[name] = panel.picture.document(self.font, background="#ffffff").encode()
         return f"![{text(alt)}]({name})"

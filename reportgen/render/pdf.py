@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Collection
 from datetime import UTC, datetime
+from html import escape
 from typing import Any
 
 from reportgen.errors import OutputError, shown
@@ -14,6 +16,7 @@ from reportgen.render.theme import TEMPLATES
 from reportgen.results.store import RESULTS_NAME, SPEC_NAME
 
 FONT_FILES = {f"font:{name}": f"SourceSans3-{name}.ttf" for name in ("Regular", "Semibold", "It")}
+OPTIONS: dict[str, Any] = {"pdf_variant": "pdf/a-3a", "pdf_tags": True, "output_intent": "srgb"}
 MISSING_GLYPH = re.compile(r"\.notdef.*\(U\+([0-9A-F]+)\)", re.DOTALL)
 CJK = re.compile(
     "[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef"
@@ -37,24 +40,39 @@ def render(document: Document, results_json: bytes) -> bytes:
     return data
 
 
-def _typeset(document: Document, results_json: bytes) -> tuple[bytes, str]:
-    """The PDF, and the HTML that it was set from."""
-    weasyprint, provenance = load_weasyprint(), document.view.results.provenance
+def specimen(letters: Collection[str]) -> bytes:
+    """A PDF of the letters in each face of the bundled font."""
+    row = escape(" ".join(sorted(letters)))
+    text = (
+        f"<body style='font-family: \"Reportgen Sans\"'><p>{row}</p><p><i>{row}</i></p>"
+        f"<p style='font-weight: 600'>{row}</p>"
+    )
+    with typesetting():
+        data: bytes = _typesetter()(text).write_pdf()
+    return data
+
+
+def _typesetter() -> Callable[[str], Any]:
+    """Lays out HTML with the bundled fonts, which are loaded once for all its uses."""
+    weasyprint = load_weasyprint()
     from weasyprint.text.fonts import FontConfiguration
-    from weasyprint.urls import FatalURLFetchingError
 
     fetcher, fonts = _fetcher(weasyprint), FontConfiguration()
     faces = weasyprint.CSS(
         string=(TEMPLATES / "fonts.css").read_text("utf-8"), font_config=fonts, url_fetcher=fetcher
     )
+    return lambda text: weasyprint.HTML(string=text, url_fetcher=fetcher).render(
+        font_config=fonts, stylesheets=[faces], **OPTIONS
+    )
+
+
+def _typeset(document: Document, results_json: bytes) -> tuple[bytes, str]:
+    """The PDF, and the HTML that it was set from."""
+    weasyprint, provenance = load_weasyprint(), document.view.results.provenance
+    from weasyprint.urls import FatalURLFetchingError
+
+    laid_out = _typesetter()
     moment = datetime.fromisoformat(provenance.date).replace(tzinfo=UTC)
-    options: dict[str, Any] = {"pdf_variant": "pdf/a-3a", "pdf_tags": True, "output_intent": "srgb"}
-
-    def laid_out(text: str) -> Any:
-        return weasyprint.HTML(string=text, url_fetcher=fetcher).render(
-            font_config=fonts, stylesheets=[faces], **options
-        )
-
     attached = [
         (SPEC_NAME, provenance.spec.encode(), "Source", "The spec"),
         (RESULTS_NAME, results_json, "Data", "Every figure"),
@@ -83,7 +101,7 @@ def _typeset(document: Document, results_json: bytes) -> tuple[bytes, str]:
                 )
                 for name, content, relation, description in attached
             ],
-            **options,
+            **OPTIONS,
         )
     except FatalURLFetchingError as error:
         raise OutputError(

@@ -8,10 +8,8 @@ from reportgen.charts import style, svg
 from reportgen.charts.style import Pen
 from reportgen.render.blocks import Panel, Paragraph
 from reportgen.render.theme import ThemeFiles
-from reportgen.results import ModelResult, Results, Task, Topic
+from reportgen.results import DETAILED, ModelResult, Results, Task, Topic
 from reportgen.wording import Prose, capitalised, model_name, number, say
-
-DETAILED = 4  # of more models than this, only the leaders and the champion are shown in full
 
 
 @dataclass(frozen=True, kw_only=True)

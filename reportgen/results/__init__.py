@@ -63,7 +63,15 @@ from reportgen.results.prevalence import (
 )
 from reportgen.results.provenance import DataNote, Input, NoteKind, Provenance
 from reportgen.results.record import SCHEMA_VERSION, Analysis, Deployment, Judgement, Results, Task
-from reportgen.results.rulings import ChanceRepeats, ExcessMatches, Lead, Rulings, Statement, Topic
+from reportgen.results.rulings import (
+    DETAILED,
+    ChanceRepeats,
+    ExcessMatches,
+    Lead,
+    Rulings,
+    Statement,
+    Topic,
+)
 from reportgen.results.thresholds import (
     Costs,
     Curves,
@@ -78,6 +86,7 @@ __all__ = [
     "AT_CAPACITY",
     "COST",
     "DEPLOYED",
+    "DETAILED",
     "EVERY_CLASS",
     "REFERENCE",
     "SCHEMA_VERSION",

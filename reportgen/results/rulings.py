@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from reportgen.results.judgement import Span
 from reportgen.results.leakage import Likeness, RepeatKey
 
+DETAILED = 4  # of more models than this, only the leaders and the champion are shown in full
 Topic: TypeAlias = Literal[
     "comparison", "costs", "calibration", "groups", "leakage", "population", "drift"
 ]

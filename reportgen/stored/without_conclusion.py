@@ -9,8 +9,7 @@ from dataclasses import replace
 from reportgen.checks import catalogue
 from reportgen.decision import page_one
 from reportgen.metrics import best_first
-from reportgen.render.view import DETAILED
-from reportgen.results import Basis, Results
+from reportgen.results import DETAILED, Basis, Results
 
 
 def completed(results: Results) -> Results:

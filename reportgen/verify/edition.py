@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from reportgen.verify.structure import Structure
 from reportgen.verify.viewer import Glyph, Viewer
@@ -60,7 +61,7 @@ class Edition:
         return self._section(word) == "notes"
 
     def is_a_pointer(self, word: Word) -> bool:
-        """Whether it is in the contents or numbers a section, and so moves with the layout."""
+        """Whether it is in the contents or is a section's number, and so moves with the layout."""
         return self._section(word) == "contents" or word in self._section_numbers
 
     @cached_property
@@ -68,7 +69,10 @@ class Edition:
         firsts: dict[str, Word] = {}
         for word in sorted(self.prose, key=lambda w: (w.page, -round(w.glyphs[0].baseline))):
             firsts.setdefault(self._section(word), word)
-        return [word for section, word in firsts.items() if section != "summary"]
+        headings = [word for section, word in firsts.items() if section != "summary"]
+        return headings + [
+            word for before, word in pairwise(self.prose) if before.text == "Section"
+        ]
 
     def _section(self, word: Word) -> str:
         """The id of the word's section; before the first, "summary" and then "contents"."""

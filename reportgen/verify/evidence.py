@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from reportgen import errors
+from reportgen.render.pdf import specimen
 from reportgen.verify import ink
 from reportgen.verify.edition import PAGE_NUMBER, Edition
-from reportgen.verify.viewer import Glyph, Shape
-from reportgen.verify.words import Alignment, Word, spelt
+from reportgen.verify.viewer import Glyph, Shape, viewing
+from reportgen.verify.words import Alignment, Word, spelt, words_of
 
 SAME_EXTENT = 2  # thousandths of the type size
 SAME_PLACE = 0.1  # points
@@ -50,21 +51,34 @@ def hidden_text(shown: Edition, pages: Sequence[int], *, rebuilt: Edition | None
 
 def false_letters(aligned: Alignment, rebuilt: Edition) -> Iterator[str]:
     """The first word that a program reads as it should be, but that is drawn as something else."""
+    # The system's fonts differ between machines, and Markdown's emphasis between releases.
+    words = [
+        word
+        for word, due in aligned.pairs
+        if not rebuilt.is_in_notes(due) and all(glyph.is_in_own_font for glyph in due.glyphs)
+    ]
+    words = _drawn_otherwise(words, (*rebuilt.prose, *rebuilt.labels))
+    if words:  # another release may have set them in a face that the rebuilt pages have not used
+        with viewing(specimen({letter for word in words for letter in word.text})) as viewer:
+            set_out = [w for page in viewer.numbers for w in words_of(viewer.glyphs(page), page)]
+        words = _drawn_otherwise(words, (*rebuilt.prose, *rebuilt.labels, *set_out))
+    for word in words[:1]:
+        yield (
+            f"On page {word.page}, {errors.shown(word.text)} is not drawn in reportgen's letters, "
+            "so a reader may see something else."
+        )
+
+
+def _drawn_otherwise(words: Sequence[Word], known: Sequence[Word]) -> list[Word]:
     shapes = defaultdict(set)
-    for word in (*rebuilt.prose, *rebuilt.labels):
+    for word in known:
         for glyph in _single_letters(word):
             shapes[glyph.text].add(glyph.shape)
-    for word, due in aligned.pairs:
-        # The system's fonts differ between machines, and Markdown's emphasis between releases.
-        if rebuilt.is_in_notes(due) or not all(glyph.is_in_own_font for glyph in due.glyphs):
-            continue
-        for glyph in _single_letters(word):
-            if not any(_are_alike(glyph.shape, shape) for shape in shapes[glyph.text]):
-                yield (
-                    f"On page {word.page}, {errors.shown(word.text)} is not drawn in reportgen's "
-                    "letters, so a reader may see something else."
-                )
-                return
+
+    def is_known(glyph: Glyph) -> bool:
+        return any(_are_alike(glyph.shape, shape) for shape in shapes[glyph.text])
+
+    return [word for word in words if not all(map(is_known, _single_letters(word)))]
 
 
 def _single_letters(word: Word) -> list[Glyph]:
@@ -81,7 +95,11 @@ def _are_alike(a: Shape, b: Shape) -> bool:
 def drawn_on_page_one(shown: Edition, rebuilt: Edition) -> Iterator[str]:
     """Beyond its rules, boxes, logo and chart, anything may be words that are not text."""
     here, due = shown.viewer, rebuilt.viewer
-    if here.images(1) > due.images(1) or here.strokes(1) > MOST_STROKES * due.strokes(1):
+    has_more_strokes = any(
+        here.strokes(1, in_figures=inside) > MOST_STROKES * due.strokes(1, in_figures=inside)
+        for inside in (False, True)
+    )
+    if here.images(1) > due.images(1) or has_more_strokes:
         yield "Page one has a picture or shapes that reportgen does not draw."
 
 

@@ -144,7 +144,8 @@ def _rows(results: Results) -> Iterator[Claim]:
     models = View(results=results, files=ThemeFiles()).best_first
     for metric in (i for i in results.page_one.metrics if i in FIGURES):
         figures = [_figure(metric, with_basis(results, model).get(metric)) for model in models]
-        pattern = f"^{_said(figure_name(results, metric))}" + "".join(figures)
+        first_word = figure_name(results, metric).split()[0]  # the rest may be on the next line
+        pattern = f"^{_said(first_word)}" + "".join(figures)
         if results.conclusion is None and len(results.models) >= ONCE_TURNED_FROM:
             down = (
                 f"^{_said(m.name[:1])}{figure}" for m, figure in zip(models, figures, strict=True)

@@ -127,10 +127,11 @@ class Viewer:
         with self._page(number) as page:
             return sum(part.type in kinds for part in _parts(page))
 
-    def strokes(self, number: int) -> int:
-        """How many lines and curves make up the page's shapes."""
+    def strokes(self, number: int, *, in_figures: bool) -> int:
+        """How many lines and curves make up the page's shapes, inside its figures or outside."""
         with self._page(number) as page:
             paths = [part for part in _parts(page) if part.type == pdfium.FPDF_PAGEOBJ_PATH]
+            paths = [part for part in paths if _is_in_figure(part) == in_figures]
             return sum(map(pdfium.FPDFPath_CountSegments, paths))
 
     def glyphs(self, number: int) -> list[Glyph]:

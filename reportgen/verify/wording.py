@@ -42,7 +42,17 @@ def _is_of_figures(swap: Swap) -> bool:
     pairs = zip(swap.shown, swap.due, strict=True)
     unlike = [(a.text, b.text) for a, b in pairs if a.text != b.text]
     are_numbers = all(FIGURE.fullmatch(text) for pair in unlike for text in pair)
-    return are_numbers and not all(_rounds_to(a, b) or _rounds_to(b, a) for a, b in unlike)
+    return are_numbers and not all(_are_one_figure(a, b) for a, b in unlike)
+
+
+def _are_one_figure(shown: str, due: str) -> bool:
+    return _rounds_to(shown, due) or _rounds_to(due, shown) or _has_its_digits(shown, due)
+
+
+def _has_its_digits(shown: str, due: str) -> bool:
+    """Whether `due` is `shown` to two or three significant figures, as 450,000 is 448,897."""
+    fine, rough = (float(text.replace(",", "")) for text in (shown, due))
+    return "." not in due and rough >= 100 and rough in (float(f"{fine:.{n}g}") for n in (2, 3))
 
 
 def _rounds_to(fine: str, rough: str) -> bool:

@@ -10,6 +10,7 @@ import math
 from reportgen.wording.numbers import decimal, in_hundred, number
 
 ENDS = (0, 1, -1)
+HUNDREDTHS = 0.05  # a reach that keeps two places, which are the whole points of a scale up to 1
 
 
 def places(reach: float, *, most: int) -> int:

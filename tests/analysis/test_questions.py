@@ -140,8 +140,8 @@ def test_charigs_reversal_is_found():
     )
     (finding,) = findings(results, "simpsons-paradox")
     assert "B has the higher" in finding["detail"]
-    assert "82.6% against 78.0%" in finding["detail"]
-    assert "Yet A has it in every stone" in finding["detail"]
+    assert "83% against 78%" in finding["detail"]
+    assert "Yet A has it for every value of stone" in finding["detail"]
 
 
 @pytest.mark.parametrize("role", ["weight", "cluster"])

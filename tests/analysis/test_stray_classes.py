@@ -69,9 +69,8 @@ def test_one_true_case_moves_the_published_average_but_not_the_leader():
         without[0] - without[1]
     )
     assert {i for i, c in found.items() if c["without"] == ["x"]} == {*MACRO}
-    assert f"A has the highest balanced accuracy without “x”, {without[0]:.1%}" in section(
-        "performance", a, b
-    )
+    f1 = sk.f1_score(*a.head(3000), average="macro")
+    assert f"A has the highest F1 (macro) without “x”, {f1:.0%}" in section("performance", a, b)
 
 
 def test_the_reader_is_told_what_was_judged_without_the_stray():

@@ -39,8 +39,8 @@ HOSTILE = {
 
 def test_the_hosts_settings_do_not_show_in_any_chart(example):
     with matplotlib.style.context(["classic", "dark_background", HOSTILE]):
-        drawn = reportgen.load(example("loans") / "results.json").write("o", "html")[0]
-    assert drawn.read_bytes() == (example("loans") / "report.html").read_bytes()
+        drawn = reportgen.load(example("loans") / "results.json").write("o", "fragment")[0]
+    assert drawn.read_bytes() == (example("loans") / "fragment.html").read_bytes()
 
 
 def test_drawing_neither_warns_nor_touches_the_warning_filters(monkeypatch):

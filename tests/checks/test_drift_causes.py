@@ -264,7 +264,7 @@ def test_each_period_has_what_was_observed_and_what_was_expected():
         ends = proportion_confint(frame["truth"].sum(), 500, method="wilson")
         assert (observed["low"], observed["high"]) == pytest.approx(ends)
         assert period["forecast"]["expected"] == pytest.approx(expected)
-        assert table_rows(text)[period["label"]][2] == f"{expected:.1%}"
+        assert table_rows(text)[period["label"]][2] in (f"{expected:.0%}", f"{expected:.1%}")
     assert "expected is its mean probability" in text
 
 

@@ -25,11 +25,15 @@ def doubt(results, check):
 @pytest.mark.parametrize(
     ("cells", "headline", "detail"),
     [
-        ((250, 250, 50, 950), "Misses more", "finds 250 of 500 “1” cases (50%); elsewhere 80%."),
+        (
+            (250, 250, 50, 950),
+            "Misses more “1” cases",
+            "finds 250 of 500 “1” cases (50%); elsewhere 80%.",
+        ),
         (
             (400, 100, 200, 800),
-            "More false alarms",
-            "wrongly flags 200 of 1,000 other cases (20%); elsewhere 5%.",
+            "Wrongly flags more “0” cases",
+            "wrongly flags 200 of 1,000 “0” cases (20%); elsewhere 5%.",
         ),
     ],
 )

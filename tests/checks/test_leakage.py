@@ -163,7 +163,7 @@ def test_shared_ids_are_proof_and_the_section_gives_the_figures_without_them():
     frame = REMEMBERED.with_row_index("id")
     text = section("leakage", frame, training_file=training)
     assert "40% of the test cases were seen in training" in text
-    assert f"| Without ids in training | 600 | {auc(frame.tail(600)):.3f}" in text
+    assert f"| Without ids in training | 600 | {auc(frame.tail(600)):.2f} " in text
 
 
 @pytest.mark.parametrize(("copies", "severity"), [(30, "note"), (200, "warning")])

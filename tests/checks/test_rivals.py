@@ -29,9 +29,8 @@ def test_a_lead_that_could_be_chance_goes_to_the_leader(order):
     )
     assert found["detail"].startswith(
         "Better is not shown to be better than Worse in balanced accuracy. On 300 cases, its lead "
-        "over Worse is 1.0 points, and could be anywhere from −6."
+        "over Worse is 1 point, and could be anywhere from −7 to 9."
     )
-    assert " to 8." in found["detail"]
     assert f"About {found['evidence']['cases_to_settle']:,} cases would" in found["advice"]
 
 
@@ -47,7 +46,7 @@ def test_a_clear_lead_is_not_called_chance(order):
 def test_a_clear_but_small_lead_is_stated_as_that():
     results = review(counts(805_000, 195_000, 10**5, 10**6), counts(800_000, 200_000, 10**5, 10**6))
     assert [c["small_gap"] for c in results["checks"] if c["check"] == LEAD] == [True]
-    assert "clear but small: under 1.0 points." in results["rulings"]["statements"][0]["text"]
+    assert "clear but small: under 1 point." in results["rulings"]["statements"][0]["text"]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +124,7 @@ def test_an_interval_that_misses_zero_is_reconciled_with_the_allowance_for_pairs
     models = counts(150, 50, 50, 150), *[counts(136, 64, 64, 136)] * 2
     assert outcome(review(*models[:2]), LEAD)[0] == "passed"
     detail = finding(review(*models), LEAD)["detail"]
-    assert "could be anywhere from 0." in detail
+    assert "could be anywhere from 1 to 13." in detail
     assert "Allowing for 3 pairs, the p-value is 0.0" in detail
 
 
@@ -155,7 +154,7 @@ def test_the_cases_that_are_advised_settle_it():
 def test_the_most_accurate_model_is_told_from_the_most_skilful(order):
     models = rivals(order, Timid=counts(150, 150, 5, 695), Bold=counts(270, 30, 140, 560))
     assert finding(review(*models), "accuracy-ranks-wrongly")["detail"] == (
-        "Timid leads on accuracy, 84.5% to 83.0%, but finds 150 of the 300 “positive” cases; Bold "
+        "Timid leads on accuracy, 84% to 83%, but finds 150 of the 300 “positive” cases; Bold "
         "finds 270 of the 300 “positive” cases."
     )
 
@@ -224,8 +223,8 @@ def test_a_ranking_that_reverses_names_who_leads_overall_and_who_within(order):
     found = finding(review(*models, slices=["kind"]), "simpsons-paradox")
     assert found["severity"] == "warning"
     assert found["detail"] == (
-        "Overall, Lucky has the higher recall, 75.0% against 54.5%. Yet Able has it in every kind "
-        "large enough to compare: 95.0% against 80.0% where kind is easy and 50.0% against 30.0% "
+        "Overall, Lucky has the higher recall, 75% against 54%. Yet Able has it for every value of "
+        "kind large enough to compare: 95% against 80% where kind is easy and 50% against 30% "
         "where kind is hard. The two differ in their mix of kind."
     )
 

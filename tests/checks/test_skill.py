@@ -17,12 +17,12 @@ def said(check, *models, **keys):
     [
         (
             (80, 20, 10, 890),
-            "Calling every case “ok” would score 90.0%. This model scores 97.0% and finds 80 of "
+            "Calling every case “ok” would score 90%. This model scores 97% and finds 80 of "
             "the 100 “bad” cases.",
         ),
         (
             (890, 10, 20, 80),
-            "Calling every case “bad” would score 90.0%. This model scores 97.0% and finds 80 of "
+            "Calling every case “bad” would score 90%. This model scores 97% and finds 80 of "
             "the 100 “ok” cases.",
         ),
     ],
@@ -60,14 +60,14 @@ def test_another_threshold_is_advised_only_where_the_scores_rank(check, bands, r
         (
             (300, 700, 600, 1400),
             "No better than chance",
-            "It flags 300 of the 1,000 “bad” cases and 600 of the 2,000 others. Guessing would do "
-            "about as well.",
+            "It flags 300 of the 1,000 “bad” cases and 600 of the 2,000 “ok” cases. Guessing "
+            "would do about as well.",
         ),
         (
             (100, 900, 1600, 400),
             "Worse than chance",
-            "It flags 100 of the 1,000 “bad” cases and 1,600 of the 2,000 others. Guessing would "
-            "do better.",
+            "It flags 100 of the 1,000 “bad” cases and 1,600 of the 2,000 “ok” cases. Guessing "
+            "would do better.",
         ),
     ],
 )
@@ -84,11 +84,11 @@ def test_guessing_among_four_classes_gets_a_quarter():
 def test_scores_that_run_backwards_and_forwards():
     # A positive outscores a negative in 0.2 × 0.2 of the pairs, and ties in 0.32 of them.
     assert said("inverted-scores", banded({0.9: (20, 80), 0.1: (80, 20)}))[2] == (
-        "A “1” case outscores another case only 20% of the time, among 200 cases; chance gives "
-        "50%. Reversed, the ROC AUC would be 0.80."
+        "The “1” cases outscore the “0” ones only 20% of the time, among 200 cases; chance "
+        "gives 50%. Reversed, the ROC AUC would be 0.80."
     )
     forwards = review(banded({0.9: (80, 20), 0.1: (20, 80)}))
-    assert outcome(forwards, "inverted-scores") == ("passed", "ROC AUC is 0.800")
+    assert outcome(forwards, "inverted-scores") == ("passed", "ROC AUC is 0.80")
 
 
 def test_a_few_backward_scores_could_be_chance():

@@ -90,7 +90,7 @@ def test_a_stated_mix_of_the_other_classes_allows_recall_alone():
 def test_an_undefined_figure_of_the_class_still_fails():
     frame = expanded({("a", "a"): 5, ("b", "b"): 5, ("c", "a"): 5})
     (gate,) = review(frame, positive="c", gates=[{"metric": "precision", "min": 0}])["gates"]
-    assert (gate["passed"], gate["reason"]) == (False, "no case is predicted positive")
+    assert (gate["passed"], gate["reason"]) == (False, "nothing is flagged")
 
 
 @pytest.mark.parametrize("command", ["validate", "build"])

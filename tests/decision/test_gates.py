@@ -30,11 +30,7 @@ def test_gates(gate, passed):
 
 def test_an_undefined_metric_fails_its_gate():
     (gate,) = review(counts(0, 10, 0, 90), gates=[{"metric": "precision", "max": 1}])["gates"]
-    assert (gate["passed"], gate["value"], gate["reason"]) == (
-        False,
-        None,
-        "no case is predicted positive",
-    )
+    assert (gate["passed"], gate["value"], gate["reason"]) == (False, None, "nothing is flagged")
 
 
 def test_a_gate_covers_one_model_or_all():

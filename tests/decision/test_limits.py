@@ -95,7 +95,7 @@ def test_the_gap_that_makes_a_reversal():
             said(*models, sections=["simpson"], slices=["kind"], limits=limits)
             for limits in ({}, loose)
         ),
-        lost=["Recall is higher for A overall, but for B in every kind", "| All together"],
+        lost=["Recall is higher for A overall, but for B at every value of kind", "| All together"],
     )
 
 

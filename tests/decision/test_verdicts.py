@@ -96,14 +96,20 @@ def test_each_model_is_judged_by_its_own_findings(order):
         (
             {"matrix": [[9, 1, 0], [3, 6, 1], [0, 1, 9]]},
             {"classes": list("abc")},
-            "It labels 80% of the cases correctly; its lowest recall is 60%, for “b”.",
+            "It labels 80% of the cases correctly, against 33% for always saying “a”; its "
+            "lowest recall is 60%, for “b”.",
         ),
         (
             {"matrix": [[900, 100, 0], [300, 700, 0], [1, 0, 0]]},
             {"classes": list("abc")},
-            "It labels 80% of the cases correctly; its lowest recall without “c” is 70%, for “b”.",
+            "It labels 80% of the cases correctly, against 50% for always saying “a”; its "
+            "lowest recall without “c” is 70%, for “b”.",
         ),
-        ({"matrix": np.diag([5, 5, 5]).tolist()}, {}, "It labels 100% of the cases correctly."),
+        (
+            {"matrix": np.diag([5, 5, 5]).tolist()},
+            {},
+            "It labels 100% of the cases correctly, against 33% for always saying “class 1”.",
+        ),
     ],
 )
 def test_the_figures_beside_a_verdict(model, keys, text):
@@ -129,7 +135,9 @@ def test_an_assumed_threshold_is_said_and_the_model_is_not_condemned_for_it():
         "probabilities": "Close to what happened. Brier skill is 0.20; always giving the base "
         "rate gets 0.",
     }
-    assert "Threshold: Assumed, not chosen." in page_one(TIMID)
+    assert "First: choose a threshold. At the assumed threshold of 0.5 it finds 0%" in page_one(
+        TIMID
+    )
 
 
 def test_the_same_threshold_is_held_against_a_model_once_it_is_chosen():

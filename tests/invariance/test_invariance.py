@@ -36,7 +36,10 @@ def analysed(spec, names):
         "estimates": dict(_estimates(results, codes)),
         "comparisons": {(c["a"], c["b"], c["metric"]): c for c in results["comparisons"]},
         "findings": {(f["check"], f["model"]): f for f in results["findings"]},
-        "followed": [[codes.get(s["target"]) for s in m["sensitivity"]] for m in results["models"]],
+        # Any after these two is the weakest class, and one row can settle a tie for that.
+        "followed": [
+            [codes.get(s["target"]) for s in m["sensitivity"][:2]] for m in results["models"]
+        ],
     }
 
 
@@ -98,6 +101,7 @@ def conclusions(report, *, ignoring=()):
             if f["severity"] != "note" and f["check"] not in ignoring
         },
         "verdicts": [v["summary"] for v in results["verdicts"]],
+        "conclusion": [results["conclusion"][key] for key in ("choice", "basis", "contenders")],
         "followed": report["followed"],
     }
 

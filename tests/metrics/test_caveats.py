@@ -121,5 +121,5 @@ def test_the_table_of_all_metrics_has_a_row_for_the_textbook_interval():
     textbook = model(frame)["metrics"]["roc_auc"]["textbook"]
     rows = table_rows(section("metrics", frame))
     (cell,) = rows["ROC AUC, textbook DeLong"]
-    assert f"{textbook['low']:.3f}" in cell
+    assert f"{textbook['low']:.2f}–{textbook['high']:.2f}" in cell
     assert [cell] != rows["ROC AUC"]

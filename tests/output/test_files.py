@@ -103,13 +103,13 @@ def test_the_spec_is_an_input(refused):
 
 def test_an_image_of_the_notes_is_neither_replaced_nor_removed(monkeypatch):
     small(sections=["confusion"]).write("o", "markdown")
-    notes, before = "![Classes](o/report-charts/001-confusion.svg)", tree("o/report-charts")
+    notes = "![Classes](o/report-charts/001-confusion.svg)"
     same_charts, no_charts = small(notes=notes, sections=["confusion"]), small(notes=notes)
     monkeypatch.chdir("o")
     with pytest.raises(reportgen.OutputError, match="is an input"):
         same_charts.write(".", "markdown")
     no_charts.write(".", "markdown")
-    assert [path.name for path in tree("report-charts")] == [min(before).name]
+    assert listed("report-charts") == ["001-confusion.svg", "001-summary.svg"]
 
 
 @pytest.mark.parametrize(
@@ -171,7 +171,7 @@ def test_a_foreign_file_is_not_replaced_and_the_advice_works(name, content, refu
 
 def test_a_page_that_includes_ours_or_adds_to_it_is_foreign(refused):
     spec = write("s.yaml", SPEC)
-    fragment, markdown = (path.read_text() for path in small().write("o", "fragment,markdown"))
+    fragment, _, markdown = (path.read_text() for path in small().write("o", "fragment,markdown"))
     write("o/report.html", f"<h1>Mine</h1>{fragment}")
     write("o/report.md", f"{markdown}\nMy own conclusion.\n")
     assert "report.html" in refused(spec, "--out", "o", "--format", "html")
@@ -263,12 +263,17 @@ def test_a_pdf_of_ours_is_replaced_until_someone_signs_or_marks_it(refused):
 
 
 def test_only_the_charts_of_the_replaced_report_are_removed():
-    first, second, _ = small(sections=["confusion"]).write("o", "markdown")
+    kept, first, second, *_ = small(sections=["confusion", "performance"]).write("o", "markdown")
     write("o/report-charts/2024-sales.svg", "<svg/>")
     shutil.copy(first, "o/report-charts/2025-kept.svg")
     second.write_text("<svg>redrawn</svg>")
     small().write("o", "markdown")
-    assert listed("o/report-charts") == [second.name, "2024-sales.svg", "2025-kept.svg"]
+    assert {*listed("o/report-charts")} == {
+        kept.name,
+        second.name,
+        "2024-sales.svg",
+        "2025-kept.svg",
+    }
 
 
 def test_a_site_keeps_its_own_index(cli):

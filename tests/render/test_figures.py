@@ -30,7 +30,10 @@ def assert_printed(cell, estimate, metric):
     printed = list(NUMBER.finditer(cell))
     assert len(printed) == len(exact), cell
     for number, value in zip(printed, exact, strict=True):
+        whole = number[0].replace(",", "")
         last_digit = 10 ** -len(number[1] or "")
+        if len(whole) > 2 and whole.isdecimal() and not METRICS[metric].percent:
+            last_digit = 10 ** (len(whole) - max(len(whole.rstrip("0")), 2))  # as in 220 for 218.8
         assert float(number[0].replace("−", "-").replace(",", "")) == pytest.approx(
             value * (100 if METRICS[metric].percent else 1),
             abs=last_digit * (1 if ">" in cell else 0.5001),
@@ -84,8 +87,8 @@ def test_every_class_is_printed_with_its_own_interval(built):
     html, results = built("digits")
     found = tables(section_of(html, "confusion"))
     for model, (header, *rows) in zip(results["models"], found, strict=True):
-        for name, _, *cells in rows:
-            for column, cell in zip(header[2:], cells, strict=True):
+        for name, _, _, *cells in rows:
+            for column, cell in zip(header[3:], cells, strict=True):
                 assert_printed(cell, model["per_class"][name][IDS[column]], IDS[column])
 
 
@@ -111,4 +114,9 @@ def test_each_count_is_drawn_in_the_row_of_its_truth_and_the_column_of_its_predi
         for predicted, count in zip(classes, row, strict=True)
     }
     for row in matrix:
-        assert {f"{count / sum(row):.1%}" for count in row} <= {text for *_, text in labels}
+        shares = [count / sum(row) for count in row]
+        texts = {
+            f"{share:.1%}".replace(".0%", "%") if share < 0.1 else f"{share:.0%}"
+            for share in shares
+        }
+        assert texts <= {text for *_, text in labels}

@@ -56,14 +56,9 @@ def test_furniture_and_attachments(example):
     for number, page in enumerate(text, 1):
         assert f"Report {report_id} · page {number} of {len(text)}" in page
         assert "Loan default model review" in page
-    assert all(
-        words in text[0]
-        for words in (
-            "Gates passed",
-            "Always the majority class",
-            "Its scores only order the review queue",
-        )
-    )
+    assert all(words in text[0] for words in ("Gates passed", "Baseline: always"))
+    waiver = "Its scores only order the review queue"
+    assert (waiver in text[0], waiver in "".join(text[1:])) == (False, True)
     listed = int(re.search(r"Sign-off[ .]*(\d+)", text[1])[1])
     assert "Role Name Date Signature Model owner Validator" in text[listed - 1]
     assert any(

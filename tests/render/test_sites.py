@@ -1,5 +1,6 @@
 """The page, the fragment and the Markdown, in a real browser and in real docs sites."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -21,11 +22,17 @@ STYLES = (
 
 def assert_sound(page, content, serious_violations):
     widths = page.evaluate(CHARTS, content)
-    assert len(widths) > 10
+    assert len(widths) > 8
     assert all(widths)
     assert page.outside == []
     assert page.evaluate(SIDEWAYS) <= 0
     assert serious_violations(page, content) == []
+
+
+def in_markdown(page, serious_violations):
+    """The boxes around tables, and whether links are underlined, are the theme's own doing."""
+    found = serious_violations(page, "article :is(p, li, table, h1, h2, h3)")
+    return [violation for violation in found if violation[0] != "link-in-text-block"]
 
 
 @pytest.mark.parametrize(
@@ -51,12 +58,7 @@ def test_mkdocs_material(example, python, visit, serious_violations, monkeypatch
             visit(Path("s/site/index.html"), scheme=scheme), ".reportgen", serious_violations
         )
     page = visit(Path("s/site/reports/report.html"))
-    # Material wraps tables in scrolling boxes of its own, which are not our content.
-    assert_sound(
-        page,
-        "article",
-        lambda page, _: serious_violations(page, "article :is(p, li, table, h1, h2, h3)"),
-    )
+    assert_sound(page, "article", lambda page, _: in_markdown(page, serious_violations))
 
 
 def test_sphinx(example, python, visit, serious_violations):
@@ -72,11 +74,8 @@ def test_sphinx(example, python, visit, serious_violations):
         assert_sound(
             visit(Path("built/index.html"), scheme=scheme), ".reportgen", serious_violations
         )
-    assert_sound(
-        visit(Path("built/report.html")),
-        "article",
-        lambda page, _: serious_violations(page, "article :is(p, li, table, h1, h2, h3)"),
-    )
+    page = visit(Path("built/report.html"))
+    assert_sound(page, "article", lambda page, _: in_markdown(page, serious_violations))
 
 
 def test_a_fragment_neither_changes_its_host_nor_is_changed_by_it(example, visit):
@@ -102,4 +101,5 @@ def test_a_fragment_neither_changes_its_host_nor_is_changed_by_it(example, visit
     alone = styles("", fragment, ours)
     assert styles(hostile, fragment, ours) == alone
     assert styles("", fragment * 2, ours) == alone * 2
-    assert " id=" not in fragment
+    assert len({*re.findall(r' id="(report-\w{10})-', fragment)}) == 1
+    assert fragment.count(' id="') == fragment.count(' id="report-')

@@ -21,7 +21,8 @@ def alone(path):
 def test_loading_and_rendering_gives_what_the_build_wrote(name, example):
     report = reportgen.load(alone(example(name) / "results.json"))
     for path in report.write("again", "html,json,markdown,fragment,csv"):
-        assert path.read_bytes() == (example(name) / path.relative_to("again")).read_bytes(), path
+        built = (example(name) / path.relative_to("again")).read_bytes()
+        assert path.read_bytes() == built.replace(b'<a href="report.pdf">PDF</a> ', b""), path
 
 
 @pytest.mark.parametrize("name", EXAMPLE_NAMES)
@@ -36,8 +37,12 @@ def test_the_command_writes_the_same_pdf_from_a_pdf(example, cli):
     status, out, _ = cli("render", alone(built / "report.pdf"))
     (folder,) = Path("out").glob("report-*")
     assert (status, "Accuracy misleading" in out) == (0, True)
-    for name in ("report.pdf", "report.html", "results.json"):
+    for name in ("report.pdf", "results.json"):
         assert (folder / name).read_bytes() == (built / name).read_bytes()
+    page = (
+        (built / "report.html").read_text().replace('<a href="metrics.csv">Metrics (CSV)</a> ', "")
+    )
+    assert (folder / "report.html").read_text() == page
 
 
 def test_the_command_never_writes_over_the_pdf_that_it_reads(example, cli):
@@ -94,7 +99,7 @@ def test_the_presentation_is_stored():
     page, record = reportgen.build(spec).write("built", "html,json")
     for name in ("notes.md", "house.css"):
         Path(name).unlink()
-    (again,) = reportgen.load(record).write("again", "html")
+    again, _ = reportgen.load(record).write("again", "html,json")
     assert again.read_text() == page.read_text()
     for words in ("<em>this</em>", "Credit risk", "#aa5500", "Internal", "h1 { top: 1px }"):
         assert words in again.read_text()

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from asn1crypto import keys
@@ -40,12 +41,16 @@ def sign():
     )
 
     def signed(pdf, name="Ada", page=0, box=None):
-        content = signers.sign_pdf(
-            IncrementalPdfFileWriter(io.BytesIO(pdf)),
-            signers.PdfSignatureMetadata(field_name=name, name=name),
-            signer=signer,
-            new_field_spec=fields.SigFieldSpec(name, on_page=page, box=box),
-        ).getvalue()
+        # pyHanko starts an event loop, and the browser's may be running in this thread.
+        with ThreadPoolExecutor(1) as thread:
+            signing = thread.submit(
+                signers.sign_pdf,
+                IncrementalPdfFileWriter(io.BytesIO(pdf)),
+                signers.PdfSignatureMetadata(field_name=name, name=name),
+                signer=signer,
+                new_field_spec=fields.SigFieldSpec(name, on_page=page, box=box),
+            )
+        content = signing.result().getvalue()
         assert content.startswith(pdf), "a signature is an incremental update"
         return content
 
@@ -92,7 +97,8 @@ def test_a_signature_is_not_validated_so_it_does_not_pass_strictly(pdf, sign, ve
 
 
 def test_a_signature_over_the_failed_gate_fails(pdf, sign, verify):
-    said = verify(sign(pdf, box=find(pdf, "Gates failed.")[1]))
+    _, (left, bottom, right, top) = find(pdf, "Gates failed.")
+    said = verify(sign(pdf, box=(left, bottom - 1, right, top + 1)))
     assert (said.status, 'it covers "Gates failed.' in said.lines[0]) == (1, True)
 
 

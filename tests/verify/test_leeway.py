@@ -70,7 +70,7 @@ def test_a_table_that_breaks_at_another_row_may_repeat_its_head(spec, verify):
 
 def test_page_one_may_have_room_for_less(verify):
     write("data/p.csv", labelled(3, 5, 20, 400).write_csv())
-    said = verify(set_by_another_pango("data/spec.yaml", ".verdict:not(.brief) {height: 25cm}"))
+    said = verify(set_by_another_pango("data/spec.yaml", ".finding:not(.brief) {height: 25cm}"))
     assert (said.status, "The exact wording" in said.under("Not checked")) == (0, True)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from reportgen.charts import forest, style
 from reportgen.charts.forest import Row
 from reportgen.charts.svg import draw
-from reportgen.metrics import METRICS, printed
+from reportgen.metrics import METRICS, told_apart
 from reportgen.render.blocks import Block, Cell, Chart, Panel, Paragraph, TextTable
 from reportgen.render.view import View, key
 from reportgen.results import Estimate, Reversal
@@ -86,8 +86,10 @@ def _reverses(view: View, r: Reversal) -> Iterator[Block]:
             column=r.column,
         ),
         header=[r.column, r.a_name, r.b_name],
-        rows=[
-            [name, *(Cell(printed(r.metric, v), strong=v == max(pair)) for v in pair)]
-            for name, *pair in values
-        ],
+        rows=[[name, *_cells(r.metric, pair)] for name, *pair in values],
     )
+
+
+def _cells(metric: str, pair: list[float]) -> list[Cell]:
+    texts = told_apart(metric, *pair)
+    return [Cell(text, strong=v == max(pair)) for text, v in zip(texts, pair, strict=True)]

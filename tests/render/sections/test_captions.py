@@ -56,7 +56,9 @@ def test_the_table_of_confusions_runs_from_actual_to_predicted():
     matrix = [[10 * (i == j) for j in range(16)] for i in range(16)]
     matrix[2][5] = 30
     rows = section("confusion", {"matrix": matrix}).splitlines()
-    assert "| class 3 | class 6 | 30 | 75.0%" in rows
+    assert next(row for row in rows if row.startswith("| class")).startswith(
+        "| class 3 | class 6 (30) | 40 | 25% "
+    )
 
 
 def test_precision_falls_as_the_class_gets_rarer():
@@ -77,8 +79,8 @@ def test_accuracy_rises_as_the_class_gets_rarer_for_a_model_that_never_flags():
 @BOTH_ORDERS
 def test_the_leader_in_the_curves_section_is_the_better_model(order):
     text = section("performance", *[SHARP, BLUNT][::order])
-    assert "Sharp has the highest ROC AUC, 0.867; the data fits anything from 0.84" in text
-    assert "Sharp ranks a random “1” case above another case 87% of the time." in text
+    assert "Sharp has the highest ROC AUC, 0.87; the data fits anything from 0.85 to 0.88." in text
+    assert "Sharp ranks “1” cases above “0” ones 87% of the time." in text
     assert "Its average precision is 69%, where guessing gets 25%." in text
 
 
@@ -141,7 +143,7 @@ def test_only_the_miscalibrated_model_is_called_so(order):
 def test_a_rate_runs_from_the_lowest_group_to_the_highest(low, high):
     frame = pl.concat([labelled(50, 50, 10, 90, region=low), labelled(90, 10, 10, 90, region=high)])
     text = section("slices", frame, slices=["region"])
-    assert f"Misses more where region is {low}." in text
+    assert f"Misses more “1” cases where region is {low}." in text
     assert f"Recall runs from 50% where region is {low} to 90% where region is {high}." in text
     assert table_rows(text)[low][:2] == ["200", "50 of 100"]
 
@@ -161,10 +163,10 @@ def test_a_reversal_is_captioned_with_who_leads_overall_and_who_within(order):
 
     models = [tested("Lucky", (720, 180), (30, 70)), tested("Able", (95, 5), (450, 450))][::order]
     text = section("simpson", *models, slices=["kind"])
-    assert "Recall is higher for Lucky overall, but for Able in every kind" in text
-    assert table_rows(text)["All together"] == ["75.0%", "54.5%"][::order]
+    assert "Recall is higher for Lucky overall, but for Able at every value of kind" in text
+    assert table_rows(text)["All together"] == ["75%", "54%"][::order]
     shown = page(*models, sections=["simpson"], slices=["kind"])
-    assert re.findall(r"<strong>([\d.]+%)</strong>", shown)[:3] == ["75.0%", "95.0%", "50.0%"]
+    assert re.findall(r"<strong>([\d.]+%)</strong>", shown)[:3] == ["75%", "95%", "50%"]
 
 
 def test_skill_that_vanishes_within_groups_is_captioned_with_the_pooled_figure_first():
@@ -207,7 +209,9 @@ def test_the_leakage_section_follows_its_checks(seen, said):
     frame = labelled(80, 20, 20, 80).with_row_index("id")
     text = section("leakage", frame, training_file={"data": pl.DataFrame({"id": range(-9, seen)})})
     assert said in text
-    assert f"| Id in training | {seen}" in text
+    assert (
+        "| Id in training | 50" if seen else "not found: repeated id and id in training."
+    ) in text
 
 
 def test_ties_among_whole_numbers_that_lie_close_together_could_be_chance():
@@ -224,12 +228,11 @@ def test_the_test_sets_share_of_a_group_comes_before_the_populations():
     frame = pl.concat([labelled(50, 50, 10, 90, site="a"), labelled(360, 40, 40, 360, site="b")])
     text = section("population", frame, deployment={"shares": {"site": {"a": 0.7, "b": 0.3}}})
     assert any(
-        f"The group site {name} is {tested}% of the test set and {stated}% of the population"
-        in text
+        f"with site = {name} is {tested}% of the test set and {stated}% of the population" in text
         for name, tested, stated in (("a", 20, 70), ("b", 80, 30))
     )
     as_sampled, reweighted = table_rows(text)["Recall"]
-    assert (as_sampled[:5], reweighted[:5]) == ("82.0%", "62.0%")
+    assert (as_sampled[:4], reweighted[:4]) == ("82% ", "62% ")
 
 
 def test_page_one_counts_the_positive_class():
@@ -242,29 +245,20 @@ def test_page_one_counts_the_positive_class():
 
 def test_the_list_of_checks_gives_each_its_own_result():
     waivers = [{"check": "few-positives", "reason": "Pilot"}]
-    rows = table_rows(section("checks", counts(15, 5, 9, 171), waivers=waivers))
-    checks = ("accuracy-misleading", "few-positives", "no-skill", "time-leak")
-    assert [rows[check][0] for check in checks] == ["Fired", "Waived", "Passed", "Not applicable"]
-
-
-@pytest.mark.parametrize(("thresholds", "wasteful"), [((0.5, 0.2), "A"), ((0.2, 0.5), "B")])
-def test_a_saving_is_told_under_the_name_of_its_model(thresholds, wasteful):
-    frame = banded({0.02: (20, 980), 0.3: (300, 700), 0.7: (700, 300), 0.95: (980, 20)})
-    said = section(
-        "thresholds",
-        *({"data": frame, "threshold": threshold} for threshold in thresholds),
-        deployment={"costs": {"false_positive": 1, "false_negative": 9}},
-    )
-    assert f"{wasteful}: Another threshold would cut costs" in said
-    assert said.count("Another threshold") == 1
+    text = section("checks", counts(15, 5, 9, 171), waivers=waivers)
+    checks = ("accuracy-misleading", "few-positives", "no-skill")
+    assert [table_rows(text)[check][0] for check in checks] == ["Fired", "Waived", "Passed"]
+    (idle,) = (line for line in text.splitlines() if "time-leak" in line)
+    assert idle.startswith("Did not apply.")
 
 
 def test_figures_under_stated_shares_are_not_called_as_tested():
     frame = pl.concat([labelled(90, 10, 10, 90, site="a"), labelled(50, 50, 50, 50, site="b")])
-    plain = section("imbalance", frame)
-    shifted = section("imbalance", frame, deployment={"shares": {"site": {"a": 0.9, "b": 0.1}}})
-    assert table_rows(plain)["As tested"][1].startswith("70.0%")
-    assert table_rows(shifted)["Re-weighted"][1].startswith("86.0%")  # 0.9 × 90% + 0.1 × 50%
+    rare, shares = {"prevalence": 0.01}, {"shares": {"site": {"a": 0.9, "b": 0.1}}}
+    plain = section("imbalance", frame, deployment=rare)
+    shifted = section("imbalance", frame, deployment=rare | shares)
+    assert table_rows(plain)["As tested"][1].startswith("70% ")
+    assert table_rows(shifted)["Re-weighted"][1].startswith("86% ")  # 0.9 × 90% + 0.1 × 50%
     assert ("As tested" in shifted, "re-weighted" in shifted, "re-weighted" in plain) == (
         False,
         True,

@@ -15,7 +15,7 @@ def named(**models):
 
 @pytest.mark.parametrize(
     ("order", "first", "second", "difference"),
-    [(1, "Strong", "Weak", "+30.0 26.4 to 33.5"), (-1, "Weak", "Strong", "−30.0 −33.5 to −26.4")],
+    [(1, "Strong", "Weak", "+30 26 to 34"), (-1, "Weak", "Strong", "−30 −34 to −26")],
 )
 def test_the_better_model_is_named_as_ahead(order, first, second, difference):
     text = section("comparison", *named(Strong=STRONG, Weak=WEAK)[::order])
@@ -43,10 +43,15 @@ def test_nobody_is_ahead_of_a_near_equal():
 @pytest.mark.parametrize(
     ("keys", "said", "row", "difference"),
     [
-        ({}, "4 are behind Top in balanced accuracy by more than chance, and 0 ahead", "Low", "−"),
+        (
+            {},
+            "4 are behind Top in balanced accuracy by more than chance, and 0 are ahead",
+            "Low",
+            "−",
+        ),
         (
             {"champion": "Middle"},
-            "2 are behind Middle in balanced accuracy by more than chance, and 1 ahead",
+            "2 are behind Middle in balanced accuracy by more than chance, and 1 is ahead",
             "Top",
             "+",
         ),
@@ -63,7 +68,7 @@ def test_many_models_are_counted_as_behind_or_ahead(keys, said, row, difference)
 def test_a_model_is_behind_whether_it_is_listed_before_or_after_the_best():
     rows = table_rows(section("comparison", *named(Low=WEAK, Top=STRONG, Also=WEAK, Last=WEAK)))
     assert rows["Low"] == rows["Last"]
-    assert "−30.0 −33.5 to −26.4" in rows["Last"]
+    assert "−30 −34 to −26" in rows["Last"]
 
 
 def test_a_models_name_is_set_apart_from_the_same_word_in_a_sentence():
@@ -71,9 +76,9 @@ def test_a_models_name_is_set_apart_from_the_same_word_in_a_sentence():
     assert "<i>chance</i> is ahead by more than chance on" in shown
 
 
-def test_with_three_models_the_p_value_is_given_with_and_without_the_allowance():
+def test_with_three_models_the_allowance_for_pairs_is_explained():
     text = section("comparison", counts(150, 50, 50, 150), *[counts(136, 64, 64, 136)] * 2)
-    assert "For 3 pairs" in text
+    assert "Holm's correction for 3 pairs" in text
     assert "Each interval is for its pair alone." in text
     assert "Holm" not in section("comparison", STRONG, WEAK)
 
