@@ -36,6 +36,6 @@ def another(model: ModelResult, label: str) -> str:
 def advice(model: ModelResult, label: str) -> str:
     if model.threshold is None:
         if other := another(model, label):
-            return f"If {quoted(label)} matters, favour it. {other}"
+            return f"If {quoted(label)} matters, have it predicted more readily. {other}"
         return "Read the per-class table, not the average, if these classes matter."
     return f"Choose a threshold, and state it in the spec. {another(model, label)}".rstrip()

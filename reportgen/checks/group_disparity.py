@@ -124,7 +124,7 @@ def _advice(given: CheckInput, pair: Pair, severity: Severity) -> str:
         "Ask whether the difference is justified."
         if severity == "warning"
         else "Choose how scores become decisions, then look at this again.",
-        "" if analysis.favourable else "Set favourable in the spec to the outcome people want.",
+        "" if analysis.favourable else "Say in the spec which outcome people want (“favourable”).",
         NO_VERDICT,
     )
 

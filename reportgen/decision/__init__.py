@@ -7,6 +7,7 @@ from reportgen.decision import findings, gates, page_one, rulings, verdicts
 from reportgen.decision.choice import choose
 from reportgen.decision.conclusion import conclude
 from reportgen.decision.illustration import illustration
+from reportgen.decision.uses import uses
 from reportgen.results import Analysis, ChangedLimit, Conclusion, Followed, Judgement, Limits
 from reportgen.spec.model import Spec
 
@@ -26,6 +27,11 @@ def decide(
     conclusion = conclude(
         analysis, choice, findings=found, outcomes=outcomes, limits=limits, champion=champion
     )
+    picture = illustration(analysis, choice.ranked)
+    pictured = {fates.model: fates for fates in picture.fates} if picture else {}
+    places = {model.name: choice.place(model) for model in analysis.models}
+    if len(places) == 1 and choice.winner and not uses(analysis, found, limits).good:
+        places[choice.winner.name] = "limited"
     return conclusion, Judgement(
         verdicts=tuple(
             verdicts.verdict(
@@ -35,7 +41,8 @@ def decide(
                 findings=found,
                 gates=tried,
                 limits=limits,
-                place=choice.place(m),
+                place=places[m.name],
+                pictured=pictured.get(m.name),
             )
             for m in analysis.models
         ),
@@ -53,7 +60,7 @@ def decide(
             found,
             in_question=[model.name for model in choice.in_question],
             headline=spec.headline,
-            illustration=illustration(analysis, choice.ranked),
+            illustration=picture,
         ),
     )
 

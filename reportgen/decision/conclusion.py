@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from reportgen.checks import skill
 from reportgen.decision.choice import Choice, Margin
 from reportgen.decision.fitness import Obstacle
 from reportgen.decision.next_step import next_step
+from reportgen.decision.uses import uses
 from reportgen.metrics import (
     METRICS,
     as_supported,
@@ -37,7 +37,6 @@ from reportgen.wording import (
 )
 
 NAMED_OBSTACLES = 2
-OF_POOR_FLAGS = ("precision-drops-in-deployment", "lopsided-precision-recall")
 OF_WEAK_CLASSES = ("weak-class", "class-never-predicted")
 GAPS: dict[Margin, str] = {
     "ahead": "a lead that is beyond chance and large enough to matter",
@@ -45,6 +44,11 @@ GAPS: dict[Margin, str] = {
     "chance": "a gap that could be chance",
     "apart": "but they were not tested on the same cases",
 }
+LEVEL: dict[Margin, str] = {
+    "small": "and any gap is too small to matter",
+    "chance": "and either could be the better",
+}
+WIDE = 0.2  # of the larger figure: a gap that a reader would not call close
 # By the place of the model nearest to being fit: the headline for one model, and for several.
 WITHOUT_A_CHOICE = {
     "unsound": ("Do not rely on these figures yet.", "No model can be chosen yet."),
@@ -88,7 +92,7 @@ def _of_a_contest(analysis: Analysis, choice: Choice, champion: str | None) -> t
     use = say("Use {model}.", model=model_name(first.name))
     if second is None or choice.margin is None:
         return use, together("It alone is fit for use.", _barred(choice), _figures(analysis, first))
-    figures = _figures(analysis, first, second, gap=GAPS[choice.margin])
+    figures = _figures(analysis, first, second, margin=choice.margin)
     further = ""
     if others := [model_name(model.name) for model in choice.contenders[2:]]:
         are = "is" if len(others) == 1 else "are"
@@ -126,16 +130,20 @@ def _barred(choice: Choice) -> Prose:
     return together(*sentences, more)
 
 
-def _figures(analysis: Analysis, *models: ModelResult, gap: str = "") -> Prose:
+def _figures(analysis: Analysis, *models: ModelResult, margin: Margin | None = None) -> Prose:
     """The basis, one model's figure on it or two, and what no model at all would reach."""
     metric, first = analysis.basis.metric, models[0]
     found = [analysis.figure(metric, model) for model in models]
     if not all(figure and figure.defined for figure in found):
         return together()
-    values: dict[str, str] = {"gap": gap, "positive": quoted(analysis.classes[-1])}
+    values: dict[str, str] = {"positive": quoted(analysis.classes[-1])}
     for (who, what), model, figure in zip((("a", "x"), ("b", "y")), models, found, strict=False):
         assert figure
         values |= {who: model_name(model.name), what: shown_figure(metric, figure)}
+    if margin:
+        values["gap"] = _gap(
+            margin, [f.value for f in found if f], is_level=values["x"] == values["y"]
+        )
     if metric == AT_CAPACITY:
         one = "At that budget {a} finds {x} of the {positive} cases."
         two = "At that budget {a} finds {x} of the {positive} cases and {b} {y}, {gap}."
@@ -146,6 +154,15 @@ def _figures(analysis: Analysis, *models: ModelResult, gap: str = "") -> Prose:
         one, two = "{a} scores {x}.", "{a} scores {x} and {b} {y}, {gap}."
     stated = say(one if len(models) == 1 else two, **values)
     return together(_basis(analysis, first), stated, _without_a_model(analysis, first))
+
+
+def _gap(margin: Margin, values: Sequence[float], *, is_level: bool) -> str:
+    """`is_level` says that the two figures print the same."""
+    if is_level and margin in LEVEL:
+        return LEVEL[margin]
+    if margin == "chance" and min(values) < (1 - WIDE) * max(values):
+        return "but with so few cases even that gap could be chance"
+    return GAPS[margin]
 
 
 def _basis(analysis: Analysis, first: ModelResult) -> str:
@@ -179,7 +196,7 @@ def _without_a_model(analysis: Analysis, first: ModelResult) -> str:
         whom, cost = first.costs.simple_rule
         return f"Flagging {whom} would cost {as_supported(COST, own, 1000 * cost)}."
     if metric in ("balanced_accuracy", "f1_macro"):
-        return f"Guessing gets {rough_percent(1 / len(first.judged_classes))}."
+        return f"Guessing at random gets {rough_percent(1 / len(first.judged_classes))}."
     if metric.startswith("roc_auc"):
         return "Guessing gets 0.5, and a perfect model 1."
     if analysis.basis.target or not (baseline and baseline.defined):
@@ -194,23 +211,11 @@ def _good_for(
     outcomes: Sequence[CheckOutcome],
     limits: Limits,
 ) -> tuple[str, Prose]:
-    """Each use is claimed only where its own interval or check bears it out."""
-    (model,) = analysis.models
-    ranking, labels = skill.of_ranking(model, limits), skill.of_predictions(model, limits)
-    uses = {"labelling": labels} if _is_useful(labels) else {"ranking": ranking}
-    if analysis.positive:
-        uses = {"ranking": ranking} | ({} if model.threshold_assumed else {"flagging": labels})
+    (model,), found = analysis.models, uses(analysis, findings, limits)
     warned = {finding.check for finding in findings if finding.is_at_least("warning")}
-    good: list[str] = []
-    limited: list[str] = []
-    for use, found in uses.items():
-        if found and _is_useful(found):
-            is_marred = use == "flagging" and not warned.isdisjoint(OF_POOR_FLAGS)
-            is_good = found.value >= skill.SIZES["moderate"] and not is_marred
-            (good if is_good else limited).append(use)
     but = ", but not in every class" if not warned.isdisjoint(OF_WEAK_CLASSES) else ""
-    said = [f"Good for {joined(good)} cases{but}." if good else ""]
-    said += [f"Of some use for {joined(limited)} cases." if limited else ""]
+    said = [f"Good for {joined(found.good)} cases{but}." if found.good else ""]
+    said += [f"Of some use for {joined(found.limited)} cases." if found.limited else ""]
     headline, *rest = filter(None, said)
     (calibration,) = (o for o in outcomes if o.check == "miscalibrated")
     if "miscalibrated" in warned:
@@ -218,7 +223,3 @@ def _good_for(
     elif calibration.status == "passed" and not calibration.small_gap:
         rest.append("Its probabilities can be taken at face value.")
     return headline, together(*rest, _figures(analysis, model))
-
-
-def _is_useful(found: skill.Measured) -> bool:
-    return found.is_shown and not found.is_below_margin

@@ -49,6 +49,7 @@ def _of_two_classes(analysis: Analysis, models: Sequence[ModelResult]) -> Illust
             Fates(
                 model=model.name,
                 setting=setting,
+                is_moved=not math.isclose(recall, model.in_use["recall"].value),
                 found=cases * share * recall,
                 missed=cases * share * (1 - recall),
                 false_alarms=cases * (1 - share) * (1 - specificity),

@@ -43,8 +43,13 @@ def next_step(
         flooding = [model for model in choice.contenders if model.name in over]
         if step := _fit_the_capacity(flooding, is_alone=bool(choice.winner)):
             return step
+    if choice.margin == "chance" and (few := [f for f in urgent if f.check == "few-positives"]):
+        return _of_finding(few, choice)  # more cases would also settle the contest
+    if tie_break := _tie_break(findings, urgent, choice, champion):
+        text = together(tie_break.text, _then_a_threshold(analysis, choice))
+        return Step(text=text, section=tie_break.section)
     if urgent:
-        return _tie_break(findings, urgent, choice, champion) or _of_finding(urgent, choice)
+        return _of_finding(urgent, choice)
     if choice.winner:
         return _before_use(analysis, choice.winner)
     if any(model.name == champion for model in choice.contenders):
@@ -52,9 +57,12 @@ def next_step(
         return Step(text=say(keep, model=model_name(str(champion))), section="comparison")
     more = ", or test on more cases" if choice.margin == "chance" else ""
     text = f"Pick one on other grounds, such as how simple it is to run{more}."
-    if analysis.positive and all(model.threshold_assumed for model in choice.contenders):
-        text += " Then choose its threshold."
-    return Step(text=text, section="comparison")
+    return Step(text=together(text, _then_a_threshold(analysis, choice)), section="comparison")
+
+
+def _then_a_threshold(analysis: Analysis, choice: Choice) -> str:
+    has_none = analysis.positive and all(model.threshold_assumed for model in choice.contenders)
+    return "Then choose a threshold." if has_none else ""
 
 
 def _tie_break(
@@ -65,7 +73,9 @@ def _tie_break(
     touched = {name for f in findings if f.check in checks for name in f.concerns}
     names = [model.name for model in choice.in_question]
     clear = [name for name in names if name not in touched and name not in choice.obstacles]
-    if not clear or choice.margin == "apart" or (champion in names and champion not in clear):
+    if not (urgent and clear) or choice.margin == "apart":
+        return None
+    if champion in names and champion not in clear:
         return None
     opening = "Keep the champion, {model}, which" if champion in clear else "Prefer {model}, which"
     text = say(

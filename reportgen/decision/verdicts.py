@@ -11,6 +11,7 @@ from reportgen.metrics import without_classes
 from reportgen.results import (
     Analysis,
     Aspect,
+    Fates,
     Finding,
     GateOutcome,
     Limits,
@@ -41,6 +42,7 @@ def verdict(
     gates: Sequence[GateOutcome],
     limits: Limits,
     place: Place,
+    pictured: Fates | None,
 ) -> Verdict:
     own = [finding for finding in findings if model.name in finding.concerns]
     failed = {gate.model for gate in gates if not gate.passed}
@@ -52,6 +54,9 @@ def verdict(
             text = _of_two_classes(model, positive=analysis.classes[1])
             if any(f.check == "over-capacity" for f in own):
                 text += " That takes more reviews than you have."
+            if pictured and pictured.is_moved:
+                recall = rough_percent(pictured.found / (pictured.found + pictured.missed))
+                text += f" {capitalised(pictured.setting)} it would find {recall}."
         case Task.MULTICLASS:
             text = _of_several_classes(model)
     return Verdict(

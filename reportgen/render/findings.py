@@ -33,7 +33,9 @@ def entry(
         if f.model and not reads_the_same(f)
     }
     pointer = (
-        "Similar for {models}." if all(also.values()) else "This check also fires for {models}."
+        "Similar for {models}."
+        if all(also.values())
+        else "There is a finding of this kind for {models} too."
     )
     causes = [f for f in view.results.findings if f.check == finding.covered_by]
     causes.sort(key=lambda cause: cause.model != finding.model)

@@ -89,7 +89,7 @@ def _on_accuracy(
 def _on_setting(view: View, models: Sequence[ModelResult], ids: Sequence[str]) -> str:
     results, said = view.results, []
     if AT_CAPACITY in ids and len(ids) > 1:
-        said.append("The other rows take no account of the capacity.")
+        said.append("Only recall at capacity allows for how many flags can be reviewed.")
     if results.positive and any(model.threshold_assumed for model in models):
         said.append(
             "Where no threshold was chosen, the figures that need one are at the assumed one."

@@ -30,7 +30,7 @@ GENERAL = {
     "Finding": (
         "findings?|warnings?",
         "A check's result: critical, a warning (act on it) or a note (know of it). It is open "
-        "unless it is waived or another finding tells its cause.",
+        "unless it is waived, or related: another finding tells its cause.",
     ),
     "Gains": ("gains", "The share found, for each share of cases reviewed, highest scores first."),
     "Gate": ("gates?", "A condition set in the spec. If one is not met, the report fails."),

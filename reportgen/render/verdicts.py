@@ -12,6 +12,7 @@ from reportgen.wording import together
 # A sign and a word, so that neither colour nor the sign has to be understood alone.
 PLACES: dict[Place | None, str] = {
     "chosen": "✓ Use",
+    "limited": "△ Limited",
     "contender": "≈ Close",
     "behind": "▼ Behind",
     "unproven": "? Unproven",

@@ -26,6 +26,7 @@ class Fates:
 
     model: str
     setting: str  # as in "at a threshold of 0.1"; empty for the model as it is used
+    is_moved: bool  # from where the model's other figures are taken
     found: float
     missed: float
     false_alarms: float

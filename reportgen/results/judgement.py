@@ -9,7 +9,9 @@ Severity: TypeAlias = Literal["critical", "warning", "note"]
 Status: TypeAlias = Literal["fired", "passed", "not_applicable", "waived"]
 Span: TypeAlias = tuple[int, int]  # where a piece of some text starts and ends
 # A model's place in the conclusion. "unsound": its figures may not hold.
-Place: TypeAlias = Literal["chosen", "contender", "behind", "unproven", "unsound", "unfit"]
+Place: TypeAlias = Literal[
+    "chosen", "limited", "contender", "behind", "unproven", "unsound", "unfit"
+]
 Limits: TypeAlias = dict[str, dict[str, float]]  # by check, then by name
 SEVERITIES: tuple[Severity, ...] = ("critical", "warning", "note")
 

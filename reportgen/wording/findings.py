@@ -10,13 +10,16 @@ KINDS = {
     "critical": "critical finding",
     "warning": "warning",
     "note": "note",
+    "related": "related finding",
     "waived": "waived finding",
 }
 
 
 def findings_in_all(findings: Iterable[Finding]) -> str:
-    """One that shares its cause with another does not count, here as in a gate."""
-    counts = Counter("waived" if f.waiver else f.severity for f in findings if not f.covered_by)
+    """One that shares its cause with another is "related", whatever its severity."""
+    counts = Counter(
+        "waived" if f.waiver else "related" if f.covered_by else f.severity for f in findings
+    )
     if not counts:
         return "No check raised a finding."
     return f"In all: {joined(plural(counts[k], noun) for k, noun in KINDS.items() if counts[k])}."

@@ -114,7 +114,7 @@ def test_the_group_that_the_test_set_is_short_of_is_named(odd, usual):
     # Recall is 450 of 600 as sampled, and (8 × 50 + 4/3 × 400) of (8 × 100 + 4/3 × 500) weighted.
     assert found["detail"] == (
         f"Cases where region is {odd} are 60% of the population but 20% of the test set "
-        "(375 rows). Weighted to the population, recall goes from 75.0% to 63.6%."
+        "(375 rows). Weighted to the population, recall goes from 75% to 64%."
     )
     # 2,250 of 3,750 would be 60%.
     assert f"About 1,900 more cases where region is {odd} would" in found["advice"]

@@ -8,9 +8,9 @@ from tests.pages import page_one
 from tests.support import counts, labelled, refusal, review, scored
 
 BOTH_ORDERS = pytest.mark.parametrize("order", [1, -1])
-# Their balanced accuracies are 90%, 89.5%, 75% and 50%.
-STRONG, NEARLY = counts(900, 100, 100, 900), counts(890, 110, 100, 900)
-FAIR, GUESSER = counts(750, 250, 250, 750), counts(5000, 5000, 5000, 5000)
+# Their balanced accuracies are 90%, 89.4%, 75% and 50%.
+STRONG, NEARLY = counts(900, 100, 150, 1350), counts(888, 112, 150, 1350)
+FAIR, GUESSER = counts(750, 250, 375, 1125), counts(5000, 5000, 7500, 7500)
 
 
 def concluded(order=1, keys=None, **models):
@@ -29,7 +29,7 @@ def test_a_clear_winner_is_named_with_its_figures(order):
     assert found["text"] == (
         "Use Strong. The measure is balanced accuracy, which counts every class equally. Strong "
         "scores 90% and Fair 75%, a lead that is beyond chance and large enough to matter. "
-        "Guessing gets 50%."
+        "Guessing at random gets 50%."
     )
 
 
@@ -43,6 +43,24 @@ def test_a_lead_must_be_both_real_and_large(order, factor, gap):
     assert found["text"].startswith("Too close to call.")
     assert gap in found["text"]
     assert ("test on more cases" in found["next_step"]) == (factor == 1)
+
+
+@pytest.mark.parametrize(
+    ("rival", "words"),
+    [
+        (counts(18, 2, 6, 24), "A scores 85% and B 85%, and either could be the better."),
+        (counts(14, 6, 11, 19), "and B 67%, but with so few cases even that gap could be chance."),
+    ],
+)
+def test_on_few_cases_the_words_fit_the_gap_and_ask_for_more(rival, words):
+    found = concluded(
+        1,
+        {"limits": {"difference-not-significant": {"alpha": 0.01}}},
+        A=counts(18, 2, 6, 24),
+        B=rival,
+    )
+    assert words in found["text"]
+    assert found["next_step"].startswith("Test on more cases of “positive”.")
 
 
 def test_the_spec_can_say_what_lead_matters():
@@ -76,8 +94,9 @@ def test_a_model_with_unsound_figures_is_not_chosen(order):
     seen = {"training_file": {"data": pl.DataFrame({"id": range(900)})}}
     found = concluded(
         order,
-        Leaky={"data": leaky.with_row_index("id")} | seen,
-        Honest={"data": honest.with_row_index("id")},
+        seen,
+        Leaky={"data": leaky.with_row_index("id")},
+        Honest={"data": honest.with_row_index("id", offset=5000)},
     )
     assert found["choice"] == "Honest"
     assert "The test may flatter Leaky." in found["text"]
@@ -134,7 +153,8 @@ def test_of_close_models_the_one_without_a_warning_is_preferred(order):
     found = concluded(order, Sound={"data": frame}, Skewed={"data": skewed})
     assert (found["choice"], found["next_step"]) == (
         None,
-        "Prefer Sound, which has no open warning. Skewed has one: its probabilities are too high.",
+        "Prefer Sound, which has no open warning. Skewed has one: its probabilities are too high. "
+        "Then choose a threshold.",
     )
 
 
@@ -189,7 +209,7 @@ def test_the_basis_picks_the_model_in_its_own_direction(order, keys, choice):
 
 def test_a_model_that_costs_more_than_none_is_not_fit():
     keys = {"deployment": {"costs": {"false_positive": 20, "false_negative": 1}}}
-    found = concluded(1, keys, A=STRONG)  # 2,100 against the 1,000 of missing every case
+    found = concluded(1, keys, A=STRONG)  # 3,100 against the 1,000 of missing every case
     assert found["text"].startswith("Not fit for use. A costs no less than flagging nobody.")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.pages import page_one, table_rows, text_of
-from tests.support import EXAMPLE_NAMES, EXAMPLES, counts, review, scored
+from tests.support import EXAMPLE_NAMES, EXAMPLES, banded, counts, review, scored
 
 CLASSES = {"classes": ["ok", "bad"], "positive": "bad"}
 
@@ -53,6 +53,17 @@ def test_each_model_has_a_line_with_a_sign_and_a_word():
     assert marks == [("✓ Use", "C"), ("▼ Behind", "B"), ("✗ Not fit", "A")]
 
 
+def test_a_lone_model_of_weak_skill_gets_no_tick():
+    assert "△ Limited A: Weak skill" in page_one(counts(600, 400, 600, 900))
+
+
+def test_a_line_gives_the_figure_of_the_picture_where_its_threshold_is_another():
+    frame = banded({0.9: (600, 400), 0.6: (200, 800), 0.1: (200, 7800)})
+    text = page_one({"data": frame, "threshold": 0.5}, deployment={"capacity": 0.1})
+    assert "than you have. At a threshold of 0.9 it would find 60%." in text
+    assert "At a threshold of 0.9\n[chart] | 60 found | 40 missed | 40 falsely flagged" in text
+
+
 def test_the_headline_table_follows_the_spec():
     rows = table_rows(page_one(scored(), headline=["gini", "ks", "sensitivity"]))
     assert list(rows) == ["Metric", "Gini", "KS statistic", "Recall"]
@@ -72,7 +83,7 @@ def test_accuracy_stands_with_its_baseline_and_the_words_even_for_a_note(waivers
 def test_page_one_has_three_open_findings_at_most_and_counts_them_all(name, example):
     html = (example(name) / "report.html").read_text()
     found = json.loads((example(name) / "results.json").read_text())["findings"]
-    first, _, rest = html.partition("<section")
+    first = html.partition("<section")[0]
     levels = re.findall(r'<span class="level">(\w+)', first)
     assert len(levels) <= 3
     assert {*levels} <= {"Critical", "Warning"}
@@ -82,7 +93,9 @@ def test_page_one_has_three_open_findings_at_most_and_counts_them_all(name, exam
         "waived" if f["waiver"] else "related" if f["covered_by"] else f["severity"] for f in found
     )
     assert all(f["headline"] in text_of(html) for f in found)
-    assert f"In all: {counted}." in (example(name) / "report.md").read_text()
+    assert f"In all: {counted}." in re.sub(
+        "</?a[^>]*>", "", (example(name) / "report.md").read_text()
+    )
 
 
 def test_the_conclusion_opens_the_page_the_console_the_index_and_the_results(cli):

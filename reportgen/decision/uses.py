@@ -1,0 +1,37 @@
+"""What a lone model is good for. A use is claimed only where its own interval bears it out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reportgen.checks import skill
+from reportgen.results import Analysis, Finding, Limits
+
+OF_POOR_FLAGS = ("precision-drops-in-deployment", "lopsided-precision-recall")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Uses:
+    """Of "ranking", "flagging" and "labelling"."""
+
+    good: Sequence[str]
+    limited: Sequence[str]
+
+
+def uses(analysis: Analysis, findings: Sequence[Finding], limits: Limits) -> Uses:
+    (model,) = analysis.models
+    ranking, labels = skill.of_ranking(model, limits), skill.of_predictions(model, limits)
+    judged = {"labelling": labels} if _is_useful(labels) else {"ranking": ranking}
+    if analysis.positive:
+        judged = {"ranking": ranking} | ({} if model.threshold_assumed else {"flagging": labels})
+    useful = {use: found for use, found in judged.items() if found and _is_useful(found)}
+    has_poor_flags = any(f.check in OF_POOR_FLAGS and f.is_at_least("warning") for f in findings)
+    good = [
+        use
+        for use, found in useful.items()
+        if found.low >= skill.SIZES["moderate"] and not (use == "flagging" and has_poor_flags)
+    ]
+    return Uses(good=good, limited=[use for use in useful if use not in good])
+
+
+def _is_useful(found: skill.Measured) -> bool:
+    return found.is_shown and not found.is_below_margin
