@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.analysis import capacity
 from reportgen.analysis.comparison import compare, usually_compared, with_holm
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.data.sample import Dataset
@@ -12,6 +13,7 @@ from reportgen.metrics import METRICS
 from reportgen.results import (
     AT_CAPACITY,
     COST,
+    IN_DEPLOYMENT,
     Basis,
     Comparison,
     Costs,
@@ -22,6 +24,7 @@ from reportgen.results import (
 )
 from reportgen.spec.model import Spec
 from reportgen.stats import differences, intervals
+from reportgen.stats.arrays import ratio
 from reportgen.stats.intervals import Level
 
 Evaluations = Mapping[str, Evaluation]
@@ -35,30 +38,42 @@ def basis(
     *,
     tested: Evaluations,
     deployed: Evaluations,
+    reviewed: Mapping[str, capacity.Reviewed],
     data: Dataset,
     spec: Spec,
 ) -> Basis:
     """`deployed` carry any weights from `deployment.shares`."""
     task = Task.of(len(data.classes))
     metric, target = _metric(models, task, spec), None
-    if metric in METRICS and METRICS[metric].form(task) is None:
+    is_of_one_class = metric in METRICS and METRICS[metric].form(task) is None
+    mixed = _at_the_stated_mix(deployed, data) if spec.primary and metric in METRICS else {}
+    if is_of_one_class:
         assert data.target is not None
         target = data.classes[data.target]
-        tested = {name: _against_the_rest(e, data.target) for name, e in tested.items()}
+        tested, mixed = (
+            {name: _against_the_rest(e, data.target) for name, e in own.items()}
+            for own in (tested, mixed)
+        )
+    is_projected = any(_moves(metric, tested[name], mixed[name]) for name in mixed)
 
     def contest(among: Sequence[ModelResult], champion: str | None) -> Contested:
         if metric == AT_CAPACITY:
-            return _at_capacity(among, deployed, data.classes, champion)
+            own = {m.name: reviewed[m.name] for m in among if m.name in reviewed}
+            return {name: r.estimate for name, r in own.items()}, capacity.gaps(own, champion)
         if metric == COST:
             return _at_cost(among, deployed, data.classes, champion)
         classes = data.classes if target is None else ("the rest", target)
-        return _on(metric, {m.name: tested[m.name] for m in among}, classes, champion)
+        if not is_projected:
+            return _on(metric, {m.name: tested[m.name] for m in among}, classes, champion)
+        standings, gaps = _on(metric, {m.name: mixed[m.name] for m in among}, classes, champion)
+        standings |= {m.name: m.at_deployment[metric] for m in among if metric in m.at_deployment}
+        return standings, [replace(gap, metric=metric + IN_DEPLOYMENT) for gap in gaps]
 
-    is_usual = target is None and metric in usually_compared(task)
+    is_usual = not (target or is_projected) and metric in usually_compared(task)
     standings, comparisons = ({}, []) if is_usual else contest(models, spec.champion)
     challengers = [model for model in models if spec.champion not in (None, model.name)]
     return Basis(
-        metric=metric,
+        metric=metric + IN_DEPLOYMENT if is_projected else metric,
         stated=spec.primary is not None,
         target=target,
         standings=standings,
@@ -83,6 +98,24 @@ def _metric(models: Sequence[ModelResult], task: Task, spec: Spec) -> str:
         labels_say_little = any(m.threshold_assumed and m.names_one_class for m in models)
     all_rank = all(ranking in m.metrics and m.metrics[ranking].defined for m in models)
     return ranking if labels_say_little and all_rank else of_labels
+
+
+def _at_the_stated_mix(deployed: Evaluations, data: Dataset) -> Evaluations:
+    """Each class weighted to its share in deployment. Empty where that cannot be done."""
+    shares, found = data.class_shares, {}
+    for name, evaluation in deployed.items():
+        sample, sizes = evaluation.sample, evaluation.confusion.cells.positives
+        if shares is None or not np.array_equal(shares > 0, sizes > 0):
+            return {}
+        weight = ratio(shares * sizes.sum(), sizes)[sample.truth]
+        weight = weight if sample.design.weight is None else weight * sample.design.weight
+        found[name] = evaluation.on(replace(sample, design=replace(sample.design, weight=weight)))
+    return found
+
+
+def _moves(metric: str, *evaluations: Evaluation) -> bool:
+    first, second = (evaluation.metrics([metric])[metric].value for evaluation in evaluations)
+    return not np.isclose(first, second, equal_nan=True)
 
 
 def _on(
@@ -114,24 +147,6 @@ def _flagging(evaluation: Evaluation, threshold: float | None, *rates: str) -> E
     return replace(evaluation, sample=replace(sample, score=None), compared=rates)
 
 
-def _at_capacity(
-    models: Sequence[ModelResult],
-    deployed: Evaluations,
-    classes: Sequence[str],
-    champion: str | None,
-) -> Contested:
-    points = {model.name: model.at_capacity for model in models if model.at_capacity}
-    standings = {name: point.metrics["recall"] for name, point in points.items()}
-    moved = {name: _flagging(deployed[name], p.threshold, "recall") for name, p in points.items()}
-    comparisons = []
-    for c in compare(moved, champion if champion in moved else None, classes)[1]:
-        if points[c.a].reviewed < 1 or points[c.b].reviewed < 1:
-            gap = _minus(standings[c.a], standings[c.b], deployed[c.a].level)
-            c = _by(c, gap, "MOVER, unpaired")
-        comparisons.append(replace(c, metric=AT_CAPACITY))
-    return standings, with_holm(comparisons)
-
-
 def _at_cost(
     models: Sequence[ModelResult],
     deployed: Evaluations,
@@ -140,23 +155,34 @@ def _at_cost(
 ) -> Contested:
     """A model is costed as it is used or, where nobody chose its threshold, at the cheapest."""
     costs = {model.name: model.costs for model in models if model.costs}
-    moved, standings = {}, {}
+    test_sets = {model.name: model.test_set for model in models}
+    moved, standings, optimism = {}, {}, {}
     for name, own in costs.items():
         is_free = deployed[name].sample.threshold_assumed
         threshold = _cheapest(own) if is_free else None
         moved[name] = _flagging(deployed[name], threshold, "recall", "specificity")
-        value = own.cheapest + own.optimism if is_free else own.current
-        standings[name] = _cost(CASES_COSTED * value, own, moved[name].headline)
-    of_rates = compare(moved, champion if champion in moved else None, classes)[1]
+        optimism[name] = CASES_COSTED * own.optimism if is_free else 0
+        value = CASES_COSTED * (own.cheapest if is_free else own.current) + optimism[name]
+        standings[name] = _cost(value, own, moved[name].headline)
+    of_rates = compare(moved, champion, classes)[1]
     comparisons = []
     for found, spared in zip(of_rates[::2], of_rates[1::2], strict=True):
         if found.difference.defined and spared.difference.defined:
             a, b = standings[found.a], standings[found.b]
             gaps = {"recall": found.difference, "specificity": spared.difference}
-            gap = _cost(a.value - b.value, costs[found.a], gaps, least=-np.inf)
+            value = a.value - b.value
+            if test_sets[found.a] != test_sets[found.b]:  # each has its own class mix and cases
+                value = _of_rates(gaps, costs[found.a]) + optimism[found.a] - optimism[found.b]
+            gap = _cost(value, costs[found.a], gaps, least=-np.inf)
             tested = _minus(gap, Estimate.exactly(0), deployed[found.a].level)
             comparisons.append(replace(_by(found, tested, OF_COSTS), metric=COST))
     return standings, with_holm(comparisons)
+
+
+def _of_rates(gaps: Metrics, costs: Costs) -> float:
+    """The gap in cost that gaps in recall and specificity make."""
+    saved = costs.flag_nobody * gaps["recall"].value
+    return -CASES_COSTED * (saved + costs.flag_everybody * gaps["specificity"].value)
 
 
 def _cheapest(costs: Costs) -> float:

@@ -1,7 +1,7 @@
 """Is one model really better? Differences in the headline metrics, paired where possible."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, compress
 
@@ -39,18 +39,19 @@ def usually_compared(task: Task) -> list[str]:
     return [metric for metric in HEADLINE[task] if metric != "top_2_accuracy"]
 
 
+def pairs_of(names: Collection[str], champion: str | None) -> list[tuple[str, str]]:
+    if champion in names:
+        return [(name, str(champion)) for name in names if name != champion]
+    return list(combinations(names, 2))
+
+
 def compare(
     models: Mapping[str, Evaluation], champion: str | None, classes: Sequence[str]
 ) -> tuple[list[Pairing], list[Comparison]]:
     sides = {name: Side(evaluation=evaluation) for name, evaluation in models.items()}
-    pairs = (
-        [(name, champion) for name in models if name != champion]
-        if champion
-        else combinations(models, 2)
-    )
     pairings = []
     comparisons: list[Comparison] = []
-    for a, b in pairs:
+    for a, b in pairs_of(models, champion):
         samples = models[a].sample, models[b].sample
         found = pair((a, b), *samples, models[a].classes)
         split = runs.shared(*samples, found.rows) if found.pairing.by else None
@@ -220,10 +221,7 @@ def _by_folds(metric: str, gaps: Array, paired: Paired, split: Runs) -> Tested |
 def _by_cases(
     metric: str, gaps: Array | None, paired: Paired, *, apart: Paired, split: Runs
 ) -> Tested:
-    """The corrected test's variance, if each of k folds varies k times as much as a whole pass."""
-    resampling = split.resampling
-    one_pass = max(resampling.repeats * apart.variance(metric), paired.variance(metric))
-    variance = one_pass * (1 / resampling.repeats + 1 + resampling.test_to_training)
+    variance = split.corrected(paired.variance(metric), apart=apart.variance(metric))
     variance += paired.allowance(metric)
     level = paired.a.evaluation.level
     if metric not in BY_WALD:

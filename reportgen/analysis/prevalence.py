@@ -60,8 +60,9 @@ def featured_classes(evaluations: Sequence[Evaluation], data: Dataset) -> list[i
         return followed
     judged, cells = first.judged_classes, [e.confusion.cells for e in evaluations]
     recalls = np.array([ratio(own.tp, own.positives)[judged] for own in cells])
-    weakest = int(judged[np.lexsort([np.nanmean(recalls, axis=0), np.nanmin(recalls, axis=0)])[0]])
     sizes = first.confusion.cells.positives[judged]
+    by_weakness = np.lexsort([-sizes, np.nanmean(recalls, axis=0), np.nanmin(recalls, axis=0)])
+    weakest = int(judged[by_weakness[0]])
     rare = [int(judged[sizes.argmin()])] if sizes.min() < RARE * sizes.mean() else []
     is_stated = data.target is not None or data.class_shares is not None
     return list(dict.fromkeys([*(followed[:1] if is_stated else []), weakest, *rare]))[:2]

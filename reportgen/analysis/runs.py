@@ -47,6 +47,14 @@ class Runs:
         table = np.array([[value(run, metric) for metric in metrics] for run in each])
         return dict(zip(metrics, table.T, strict=True))
 
+    def corrected(self, variance: float, *, apart: float) -> float:
+        """The corrected test's variance, if each of k folds varies k times as much as a whole pass.
+
+        `apart` is the variance under the design that `apart()` gives.
+        """
+        repeats, shared = self.resampling.repeats, self.resampling.test_to_training
+        return max(repeats * apart, variance) * (1 / repeats + 1 + shared)
+
     def apart(self, design: Design) -> Design:
         """The design as if every run had cases of its own."""
         if design.cluster is None:

@@ -1,6 +1,6 @@
 """Run every analysis that the data allows, for each model and across them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
 
 from reportgen.analysis import (
@@ -15,13 +15,14 @@ from reportgen.analysis import (
 )
 from reportgen.analysis.basis import basis
 from reportgen.analysis.calibration import calibration
+from reportgen.analysis.capacity import Budget, Reviewed, reviewed
 from reportgen.analysis.comparison import compare
 from reportgen.analysis.costs import costs
 from reportgen.analysis.curves import curves
 from reportgen.analysis.evaluation import BinaryEvaluation, Evaluation
 from reportgen.analysis.leakage import leakage
 from reportgen.analysis.slices import Group
-from reportgen.analysis.thresholds import own_flags, thresholds
+from reportgen.analysis.thresholds import thresholds
 from reportgen.data.sample import Dataset
 from reportgen.metrics import METRICS
 from reportgen.metrics.caveats import with_caveats
@@ -58,7 +59,7 @@ def analyse(
         groups[name] = _slicings(evaluation, deployed[name], data, spec)
     pairings, comparisons = compare(evaluations, spec.champion, data.classes)
     featured = prevalence.featured_classes(list(deployed.values()), data)
-    models = []
+    within_budget, models = _within_budget(deployed, data, spec), []
     for (name, evaluation), test_set in zip(
         evaluations.items(), _test_sets(list(evaluations), pairings), strict=True
     ):
@@ -71,6 +72,7 @@ def analyse(
                 groups=groups[name],
                 test_set=test_set,
                 featured=featured,
+                at_capacity=within_budget[name].point() if name in within_budget else None,
                 data=data,
                 spec=spec,
             )
@@ -98,7 +100,14 @@ def analyse(
         pairings=tuple(pairings),
         comparisons=tuple(comparisons),
         reversals=_reversals(evaluations, groups, pairings),
-        basis=basis(models, tested=evaluations, deployed=deployed, data=data, spec=spec),
+        basis=basis(
+            models,
+            tested=evaluations,
+            deployed=deployed,
+            reviewed=within_budget,
+            data=data,
+            spec=spec,
+        ),
         featured_classes=tuple(data.classes[c] for c in featured),
     )
 
@@ -144,11 +153,12 @@ def _model(
     groups: Slicings,
     test_set: int,
     featured: Sequence[int],
+    at_capacity: OperatingPoint | None,
     data: Dataset,
     spec: Spec,
 ) -> ModelResult:
     sample, confusion, classes = evaluation.sample, evaluation.confusion, data.classes
-    at_thresholds, at_capacity, at_costs = _at_other_thresholds(evaluation, deployed, data, spec)
+    at_thresholds, at_costs = _at_other_thresholds(evaluation, deployed, data, spec)
     sensitivity = prevalence.sensitivities(deployed, data, featured)
     shown = {columns: groups[columns] for columns in data.slicings if columns in groups}
     target = featured[0] if featured else evaluation.classes - 1
@@ -188,7 +198,7 @@ def _model(
         sensitivity=sensitivity,
         curves=curves(evaluation, classes[target], target),
         thresholds=at_thresholds,
-        own_flags_at_capacity=at_capacity,
+        at_capacity=at_capacity,
         costs=at_costs,
         calibration=calibration(evaluation),
         slices=tuple(group.result for found in shown.values() for group in found),
@@ -218,20 +228,32 @@ def _without_strays(evaluation: Evaluation) -> Metrics:
     return {i: e for i, e in evaluation.without_strays.headline.items() if METRICS[i].by_class}
 
 
+def _deployed_prevalence(data: Dataset) -> float | None:
+    return None if data.class_shares is None else float(data.class_shares[1])
+
+
+def _within_budget(
+    deployed: Mapping[str, Evaluation], data: Dataset, spec: Spec
+) -> dict[str, Reviewed]:
+    if not spec.deployment.capacity:
+        return {}
+    budget = Budget(capacity=spec.deployment.capacity, prevalence=_deployed_prevalence(data))
+    return {
+        name: found
+        for name, evaluation in deployed.items()
+        if isinstance(evaluation, BinaryEvaluation) and (found := reviewed(evaluation, budget))
+    }
+
+
 def _at_other_thresholds(
     tested: Evaluation, deployed: Evaluation, data: Dataset, spec: Spec
-) -> tuple[Thresholds | None, OperatingPoint | None, Costs | None]:
+) -> tuple[Thresholds | None, Costs | None]:
     """Only two classes have a threshold."""
     if not (isinstance(tested, BinaryEvaluation) and isinstance(deployed, BinaryEvaluation)):
-        return None, None, None
-    share = None if data.class_shares is None else float(data.class_shares[1])
-    stated, at_capacity = spec.deployment, None
-    found = thresholds(tested, deployed, prevalence=share, capacity=stated.capacity)
-    if stated.capacity and not (found and found.capacity and found.capacity.threshold is not None):
-        at_capacity = own_flags(deployed, prevalence=share, capacity=stated.capacity)
+        return None, None
+    share, stated = _deployed_prevalence(data), spec.deployment
     return (
-        found,
-        at_capacity,
+        thresholds(tested, deployed, prevalence=share, capacity=stated.capacity),
         costs(deployed, stated.costs, prevalence=share) if stated.costs else None,
     )
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.analysis.evaluation import BinaryEvaluation
 from reportgen.metrics import METRICS, counts
-from reportgen.results import Estimate, Metrics, NetBenefit, OperatingPoint, Sweep, Thresholds
+from reportgen.results import Metrics, NetBenefit, OperatingPoint, Sweep, Thresholds
 from reportgen.stats.arrays import Array, drawn, ratio, series
 from reportgen.stats.confusion import Confusion
 from reportgen.stats.ranking import Ranking
@@ -52,7 +52,7 @@ def thresholds(
             np.interp(0.1, np.append(0, flagged), np.append(0, tp[::-1] / tp[0]))
         ),
         capacity=operating_point(
-            deployed, _within(deployed.ranking or ranking, prevalence, capacity), prevalence
+            deployed, within(deployed.ranking or ranking, prevalence, capacity), prevalence
         )
         if capacity
         else None,
@@ -69,40 +69,15 @@ def operating_point(
     threshold = None if threshold is None else evaluation.scores.plain_threshold(threshold)
     flags = sample.score >= (np.inf if threshold is None else threshold)
     table = Confusion.of(sample.truth, flags, 2, sample.design).against_rest(1)
-    return OperatingPoint(threshold=threshold, metrics=_rates(table, evaluation, prevalence))
+    return OperatingPoint(threshold=threshold, metrics=rates_of(table, evaluation, prevalence))
 
 
-def _rates(table: TwoByTwo, evaluation: BinaryEvaluation, prevalence: float | None) -> Metrics:
+def rates_of(table: TwoByTwo, evaluation: BinaryEvaluation, prevalence: float | None) -> Metrics:
     wanted = (METRICS[i] for i in AT_A_THRESHOLD)
     return counts.estimate(wanted, table, evaluation.level, prevalence=prevalence)
 
 
-def own_flags(
-    evaluation: BinaryEvaluation, *, prevalence: float | None, capacity: float
-) -> OperatingPoint | None:
-    """The model's own flags or, if they are too many to review, a random draw of them."""
-    rates = _rates(evaluation.table, evaluation, prevalence)
-    if not (rates["recall"].defined and rates["specificity"].defined):
-        return None
-    reviewed = capacity / max(rates["selection_rate"].value, capacity)
-    if reviewed == 1:
-        return OperatingPoint(threshold=None, metrics=rates)
-
-    def thinned(found: Estimate, *, from_the_top: bool = False) -> Estimate:
-        ends = (found.value, found.low, found.high)
-        value, low, high = (1 - reviewed * (1 - v) if from_the_top else reviewed * v for v in ends)
-        return Estimate.of(value, (low, high), f"{found.method}, scaled")
-
-    metrics = {
-        "precision": rates["precision"],
-        "recall": thinned(rates["recall"]),
-        "specificity": thinned(rates["specificity"], from_the_top=True),
-        "selection_rate": Estimate.exactly(capacity, "the capacity"),
-    }
-    return OperatingPoint(threshold=None, metrics=metrics, reviewed=reviewed)
-
-
-def _within(ranking: Ranking, prevalence: float | None, capacity: float) -> float | None:
+def within(ranking: Ranking, prevalence: float | None, capacity: float) -> float | None:
     """The lowest score at which no more than `capacity` is flagged. Ties are never split."""
     scores = ranking.scores
     share = scores.positive.total / scores.total if prevalence is None else prevalence

@@ -1,6 +1,5 @@
 """Charts along the score axis: metrics, the two classes' scores, and cost."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +50,7 @@ def metrics(sweep: Sweep, *, threshold: Mark | None, pen: Pen) -> Figure:
     return figure
 
 
-def histograms(sweep: Sweep, *, threshold: Mark | None, names: Sequence[str], pen: Pen) -> Figure:
+def histograms(sweep: Sweep, *, threshold: Mark | None, pen: Pen) -> Figure:
     """Positives above the line and negatives below, each on its own scale."""
     sides = {1: sweep.positive_shares, -1: sweep.negative_shares}
     tops = {
@@ -62,8 +61,6 @@ def histograms(sweep: Sweep, *, threshold: Mark | None, names: Sequence[str], pe
     for sign, colour, alpha in ((1, pen.colour, 0.75), (-1, INK, 0.35)):
         heights = sign * np.array(sides[sign]) / tops[sign]
         axes.stairs(heights, sweep.edges, fill=True, color=colour, alpha=alpha, linewidth=0)
-    for name, sign in ((names[1], 1), (names[0], -1)):
-        style.row_name(axes, sweep.edges[-1], 0.6 * sign, name, width=120, dx=0)
     return figure
 
 

@@ -25,6 +25,7 @@ def run(given: CheckInput) -> Answer:
     if spared:
         advice = assumed.advice(model, max(never, key=never.__getitem__))
     names, missed = joined(map(quoted, never), 3), plural(sum(never.values()), "case")
+    largest = joined(map(quoted, sorted(never, key=lambda name: -never[name])), 3)
     if len(never) == 1:
         headline, them = f"Never predicts {names}", "that class"
     else:
@@ -39,7 +40,7 @@ def run(given: CheckInput) -> Answer:
             f"of its {model.rows:,} cases."
         ),
         advice=advice,
-        step=f"Find out why it misses all {names} cases, starting with the training data.",
+        step=f"Find out why it misses every case of {largest}, starting with the training data.",
         evidence={"cases": never},
         same_cause=skill.causes_of_poor_predictions(model, given.all_limits),
     )

@@ -49,7 +49,10 @@ def _fired(given: CheckInput, flagged: Estimate, capacity: float) -> Fired:
     headline = f"Flags {rough_percent(flagged.value)} of {cases}, but {_budget(capacity)}"
     advice = "Flag fewer cases, or find more capacity."
     if point and point.threshold is not None:
-        advice = f"Set the threshold to {exact(point.threshold)}, or find more capacity."
+        at = exact(point.threshold)
+        advice = f"Set the threshold to {at}, or find more capacity."
+        if point.reviewed < 1:
+            advice = f"Review the highest scores first, down to {at}, or find more capacity."
     return Fired(
         severity="note" if model.threshold_assumed else "warning",
         headline=f"{headline}, at the assumed threshold" if model.threshold_assumed else headline,

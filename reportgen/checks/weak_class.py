@@ -74,7 +74,7 @@ def run(given: CheckInput) -> Answer:
     accuracy, recalls = model.metrics["accuracy"].value, model.recalls
     bar = accuracy - given.limits["gap"]
 
-    ranked = sorted(recalls, key=recalls.__getitem__)
+    ranked = model.weakest_first[: len(recalls)]
     weak = [label for label in ranked if recalls[label] <= bar and _is_clearly_below(given, label)]
     if not weak:
         return _without_a_weak_class(given, ranked, bar=bar)

@@ -8,7 +8,15 @@ from reportgen.decision.choice import choose
 from reportgen.decision.conclusion import conclude
 from reportgen.decision.illustration import illustration
 from reportgen.decision.uses import uses
-from reportgen.results import Analysis, ChangedLimit, Conclusion, Followed, Judgement, Limits
+from reportgen.results import (
+    Analysis,
+    ChangedLimit,
+    Conclusion,
+    Followed,
+    Judgement,
+    Limits,
+    shown_in_full,
+)
 from reportgen.spec.model import Spec
 
 
@@ -25,12 +33,18 @@ def decide(
     tried = tuple(gates.outcomes(spec.gates, analysis, found, followed))
     choice, champion = choose(analysis, found, tried, limits), spec.champion
     conclusion = conclude(
-        analysis, choice, findings=found, outcomes=outcomes, limits=limits, champion=champion
+        analysis,
+        choice,
+        findings=found,
+        outcomes=outcomes,
+        gates=tried,
+        limits=limits,
+        champion=champion,
     )
     picture = illustration(analysis, choice.ranked)
     pictured = {fates.model: fates for fates in picture.fates} if picture else {}
     places = {model.name: choice.place(model) for model in analysis.models}
-    if len(places) == 1 and choice.winner and not uses(analysis, found, limits).good:
+    if len(places) == 1 and choice.winner and not uses(analysis, found, limits).earn_a_tick:
         places[choice.winner.name] = "limited"
     return conclusion, Judgement(
         verdicts=tuple(
@@ -59,6 +73,7 @@ def decide(
             analysis,
             found,
             in_question=[model.name for model in choice.in_question],
+            detailed=shown_in_full([model.name for model in choice.ranked], champion),
             headline=spec.headline,
             illustration=picture,
         ),

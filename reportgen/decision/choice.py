@@ -10,7 +10,8 @@ from reportgen.metrics import best_first
 from reportgen.results import Analysis, Finding, GateOutcome, Limits, ModelResult, Place
 
 # How one model stands to another. "apart": they were tested on cases that cannot be matched.
-Margin: TypeAlias = Literal["ahead", "small", "chance", "apart"]
+# "untuned": the rival is behind only at a threshold that nobody chose.
+Margin: TypeAlias = Literal["ahead", "small", "chance", "apart", "untuned"]
 IN_QUESTION = 3
 
 
@@ -57,6 +58,8 @@ def choose(
         edge = rivalry.gap_of_any(analysis, basis, model=model, rival=rival)
         is_real, matters = rivalry.is_real(edge.comparison, limits), edge.margin(limits)
         if is_real and edge.estimate.value > 0:
+            if _could_catch_up(analysis, rival, model):
+                return "untuned"
             return "ahead" if edge.estimate.value >= matters else "small"
         low, high = edge.bounds
         return "small" if -matters < low and high < matters else "chance"
@@ -87,6 +90,14 @@ def choose(
         runner_up=runner_up,
         margin=margins[runner_up.name] if runner_up else None,
     )
+
+
+def _could_catch_up(analysis: Analysis, rival: ModelResult, leader: ModelResult) -> bool:
+    """Scores without a threshold meet a model of labels alone in balanced accuracy."""
+    basis, other = analysis.basis, rival.skill.alternative
+    if basis.stated or basis.metric != "balanced_accuracy" or other is None:
+        return False
+    return other.metrics[basis.metric].high >= leader.metrics[basis.metric].value
 
 
 def _is_unproven(found: Obstacle) -> bool:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from reportgen.checks import rivalry
 from reportgen.decision.choice import Choice, Margin
-from reportgen.decision.fitness import Obstacle
-from reportgen.decision.next_step import next_step
+from reportgen.decision.fitness import Obstacle, commonest
+from reportgen.decision.next_step import SPARE, next_step
 from reportgen.decision.uses import uses
 from reportgen.metrics import (
-    METRICS,
+    FIGURES,
     as_supported,
     in_prose,
     of_class,
@@ -21,6 +22,7 @@ from reportgen.results import (
     CheckOutcome,
     Conclusion,
     Finding,
+    GateOutcome,
     Limits,
     ModelResult,
 )
@@ -43,6 +45,7 @@ GAPS: dict[Margin, str] = {
     "small": "a gap too small to matter",
     "chance": "a gap that could be chance",
     "apart": "but they were not tested on the same cases",
+    "untuned": "but a threshold that was only assumed may hold the second back",
 }
 LEVEL: dict[Margin, str] = {
     "small": "and any gap is too small to matter",
@@ -63,6 +66,7 @@ def conclude(
     *,
     findings: Sequence[Finding],
     outcomes: Sequence[CheckOutcome],
+    gates: Sequence[GateOutcome],
     limits: Limits,
     champion: str | None,
 ) -> Conclusion:
@@ -73,10 +77,10 @@ def conclude(
     else:
         headline, reasons = _of_a_contest(analysis, choice, champion)
     text = together(headline, reasons)
-    step = next_step(analysis, choice, findings, champion=champion)
+    step = next_step(analysis, choice, findings, gates=gates, limits=limits, champion=champion)
     return Conclusion(
         choice=choice.winner.name if choice.winner else None,
-        basis="recall" if analysis.basis.metric == AT_CAPACITY else analysis.basis.metric,
+        basis=analysis.basis.plain,
         text=str(text),
         next_step=str(step.text),
         headline=str(headline),
@@ -92,7 +96,9 @@ def _of_a_contest(analysis: Analysis, choice: Choice, champion: str | None) -> t
     use = say("Use {model}.", model=model_name(first.name))
     if second is None or choice.margin is None:
         return use, together("It alone is fit for use.", _barred(choice), _figures(analysis, first))
-    figures = _figures(analysis, first, second, margin=choice.margin)
+    figures = _on_shared_cases(analysis, first, second, choice.margin) or _figures(
+        analysis, first, second, margin=choice.margin
+    )
     further = ""
     if others := [model_name(model.name) for model in choice.contenders[2:]]:
         are = "is" if len(others) == 1 else "are"
@@ -101,9 +107,33 @@ def _of_a_contest(analysis: Analysis, choice: Choice, champion: str | None) -> t
         behind = say("The champion, {model}, is behind.", model=model_name(champion))
         further = together(further, behind)
     headline = use if choice.winner else "Too close to call."
-    if choice.margin == "apart":
+    if choice.margin in ("apart", "untuned"):
         headline = "The models cannot be compared yet."
     return headline, together(figures, further, _barred(choice))
+
+
+def _on_shared_cases(
+    analysis: Analysis, first: ModelResult, second: ModelResult, margin: Margin
+) -> Prose | None:
+    """Where two test sets only overlap, each model's own figure is not what was compared."""
+    names = {first.name, second.name}
+    pairing = next((p for p in analysis.pairings if {p.a, p.b} == names), None)
+    if first.test_set == second.test_set or not (pairing and pairing.by):
+        return None
+    edge = rivalry.gap_of_any(analysis, analysis.basis.metric, model=first, rival=second)
+    edge = edge if edge.estimate.value >= 0 else edge.reversed()
+    lead = (
+        "{a} is ahead of {b} by {amount}" if margin == "ahead" else "{a} and {b} are {amount} apart"
+    )
+    shared = say(
+        "Their test sets differ. On the {cases} that they share, " + lead + ", {gap}.",
+        cases=plural(pairing.shared, "case"),
+        a=model_name(edge.model),
+        b=model_name(edge.rival),
+        amount=edge.amount,
+        gap=GAPS[margin],
+    )
+    return together(_basis(analysis, first), shared)
 
 
 def _none_is_fit(analysis: Analysis, choice: Choice) -> tuple[str, Prose]:
@@ -174,11 +204,11 @@ def _basis(analysis: Analysis, first: ModelResult) -> str:
         at = ", at the cheapest threshold where none was chosen" if is_assumed else ""
         return f"Cost decides{at}."
     name = of_class(in_prose(basis.metric), analysis, basis.metric)
-    if METRICS[basis.metric].by_class:
+    if FIGURES[basis.metric].by_class:
         name = without_classes(name, first.stray_classes)
-    is_of_labels = METRICS[basis.metric].is_of_labels
+    is_of_labels = FIGURES[basis.metric].is_of_labels
     at = " at the assumed threshold" if is_assumed and is_of_labels and analysis.positive else ""
-    lower = "; lower is better" if METRICS[basis.metric].better == "lower" else ""
+    lower = "; lower is better" if FIGURES[basis.metric].better == "lower" else ""
     if basis.stated:
         return f"The measure is {name}{at}, as the spec asks{lower}."
     if is_of_labels:
@@ -190,11 +220,20 @@ def _without_a_model(analysis: Analysis, first: ModelResult) -> str:
     metric = analysis.basis.metric
     own, baseline = analysis.figure(metric, first), first.baseline.get(metric)
     assert own
-    if metric == AT_CAPACITY:
-        return f"Picking at random would find {rough_percent(analysis.deployment.capacity or 0)}."
+    capacity, point = analysis.deployment.capacity or 0, first.at_capacity
+    if metric == AT_CAPACITY and point:
+        flagged = point.metrics["selection_rate"].value
+        if flagged < SPARE * capacity:
+            share = rough_percent(flagged)
+            return f"That takes only {share} of cases, and as many at random would find {share}."
+        return f"Picking at random would find {rough_percent(capacity)}."
     if metric == COST and first.costs:
         whom, cost = first.costs.simple_rule
-        return f"Flagging {whom} would cost {as_supported(COST, own, 1000 * cost)}."
+        simple = f"Flagging {whom} would cost {as_supported(COST, own, 1000 * cost)}."
+        return together(simple, _cost_within_the_capacity(analysis, first))
+    if analysis.basis.plain == "accuracy":
+        name, accuracy = commonest(analysis, first)
+        return f"Calling every case {quoted(name)} gets {as_supported(metric, own, accuracy)}."
     if metric in ("balanced_accuracy", "f1_macro"):
         return f"Guessing at random gets {rough_percent(1 / len(first.judged_classes))}."
     if metric.startswith("roc_auc"):
@@ -202,7 +241,27 @@ def _without_a_model(analysis: Analysis, first: ModelResult) -> str:
     if analysis.basis.target or not (baseline and baseline.defined):
         return ""
     majority, figure = quoted(first.majority), as_supported(metric, own, baseline.value)
+    if not FIGURES[metric].is_of_labels:
+        return f"Knowing only how common each class is gets {figure}."
     return f"Calling every case {majority} gets {figure}."
+
+
+def _cost_within_the_capacity(analysis: Analysis, model: ModelResult) -> str:
+    costs, point, own = model.costs, model.at_capacity, analysis.figure(COST, model)
+    if not (costs and point and own):
+        return ""
+    costed = (
+        costs.at_cheapest.metrics if model.threshold_assumed and costs.at_cheapest else model.in_use
+    )
+    if costed["selection_rate"].value <= (analysis.deployment.capacity or 1):
+        return ""
+    found, spared = (point.metrics[rate].value for rate in ("recall", "specificity"))
+    cost = 1000 * (costs.flag_nobody * (1 - found) + costs.flag_everybody * (1 - spared))
+    return say(
+        "That takes more reviews than you have; within them, {model} costs {cost}.",
+        model=model_name(model.name),
+        cost=as_supported(COST, own, cost),
+    )
 
 
 def _good_for(
@@ -213,10 +272,15 @@ def _good_for(
 ) -> tuple[str, Prose]:
     (model,), found = analysis.models, uses(analysis, findings, limits)
     warned = {finding.check for finding in findings if finding.is_at_least("warning")}
-    but = ", but not in every class" if not warned.isdisjoint(OF_WEAK_CLASSES) else ""
+    but = ", but not in every class" if warned & {*OF_WEAK_CLASSES} and not found.useless else ""
     said = [f"Good for {joined(found.good)} cases{but}." if found.good else ""]
     said += [f"Of some use for {joined(found.limited)} cases." if found.limited else ""]
     headline, *rest = filter(None, said)
+    if found.useless and model.skill.roc_auc and "ranking" not in found.useless:
+        headline = f"{headline[:-1]}, but not shown to be of use for {joined(found.useless)} them."
+        if not analysis.basis.metric.startswith("roc_auc"):
+            auc = shown_figure("roc_auc", model.skill.roc_auc)
+            rest.append(f"Its ROC AUC is {auc}, where guessing gets 0.5.")
     (calibration,) = (o for o in outcomes if o.check == "miscalibrated")
     if "miscalibrated" in warned:
         rest.append("Its probabilities cannot be taken at face value.")

@@ -5,11 +5,24 @@ from dataclasses import dataclass
 
 from reportgen.checks import skill
 from reportgen.decision.findings import SIGNS_OF_A_LEAK, UNSOUND
-from reportgen.metrics import in_prose
-from reportgen.results import COST, Analysis, Finding, GateOutcome, Limits, ModelResult, Place
-from reportgen.wording import closed, joined
+from reportgen.metrics import FIGURES, METRICS, in_prose
+from reportgen.results import (
+    AT_CAPACITY,
+    COST,
+    IN_DEPLOYMENT,
+    Analysis,
+    Finding,
+    GateOutcome,
+    Limits,
+    ModelResult,
+    Place,
+)
+from reportgen.wording import closed, joined, quoted
 
 START_AGAIN = "Go back to the inputs and the training, and build a better model."
+ANOTHER_THRESHOLD = "Choose another threshold: the scores do rank the cases."
+OTHER_LABELS = "Have the rarer classes predicted more readily: the scores do rank the cases."
+OF_PROBABILITIES = ("brier", "brier_skill", "log_loss")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,13 +46,26 @@ def obstacle(
     limits: Limits,
 ) -> Obstacle | None:
     """The gravest one. `findings` are those that concern the model."""
+    found = _skill_in_question(analysis, model, limits)
     return (
-        _without_skill(model, findings, limits)
+        _without_skill(model, found, findings, limits)
         or _unsound(findings)
         or _failed_gate(model, findings, gates)
         or _dearer_than_no_model(analysis, model)
-        or _unproven(analysis, model, findings, limits)
+        or _beaten_by_no_model(analysis, model)
+        or _unproven(analysis, model, found, findings)
     )
+
+
+def _skill_in_question(analysis: Analysis, model: ModelResult, limits: Limits) -> skill.Measured:
+    """That of its ranking or of its labels, whichever the basis rests on."""
+    basis, usual = analysis.basis, skill.that_counts(model, limits)
+    if basis.metric == COST:
+        return usual
+    if basis.metric == AT_CAPACITY or not FIGURES[basis.metric].is_of_labels:
+        return usual if model.threshold_assumed else skill.of_ranking(model, limits) or usual
+    has_rivals_in_labels = len(analysis.models) > 1 and not analysis.positive
+    return skill.of_predictions(model, limits) if basis.stated or has_rivals_in_labels else usual
 
 
 def doubt_about_the_test(findings: Sequence[Finding]) -> Finding | None:
@@ -51,9 +77,8 @@ def doubt_about_the_test(findings: Sequence[Finding]) -> Finding | None:
 
 
 def _without_skill(
-    model: ModelResult, findings: Sequence[Finding], limits: Limits
+    model: ModelResult, found: skill.Measured, findings: Sequence[Finding], limits: Limits
 ) -> Obstacle | None:
-    found = skill.that_counts(model, limits)
     if backwards := next((f for f in findings if f.check == "inverted-scores"), None):
         return Obstacle(
             place="unfit",
@@ -70,9 +95,9 @@ def _without_skill(
         how = "barely better than guessing"
     if skill.runs_backwards(model, limits):
         how, step = "worse than guessing", "Check whether the predicted labels are swapped."
-    elif ranking and ranking.is_shown and not ranking.is_below_margin and model.thresholds:
-        how, section = f"{how} as used now", "thresholds"
-        step = "Choose another threshold: the scores do rank the cases."
+    elif ranking and ranking.is_shown and not ranking.is_below_margin:
+        how, section = f"{how} as used now", "thresholds" if model.thresholds else "confusion"
+        step = ANOTHER_THRESHOLD if model.thresholds else OTHER_LABELS
     return Obstacle(
         place="unfit",
         one=f"{{models}} is {how}.",
@@ -113,6 +138,10 @@ def _failed_gate(
     if metrics := joined(dict.fromkeys(in_prose(g.metric) for g in failed if g.metric), 3):
         subject, section = f"on {metrics}", "gates"
         step = f"Meet the gate on {metrics}, or have its owner change it."
+        of_labels = all(g.metric and METRICS[g.metric].is_of_labels for g in failed)
+        if of_labels and model.threshold_assumed and model.thresholds:
+            subject += " at the assumed threshold"
+            step = f"Choose a threshold that meets the gate on {metrics}, and state it in the spec."
     else:
         first = counted(failed[0])[0]
         subject, section, step = "on open findings", str(first.section), first.step
@@ -144,13 +173,50 @@ def _dearer_than_no_model(analysis: Analysis, model: ModelResult) -> Obstacle | 
     )
 
 
-def _unproven(
-    analysis: Analysis, model: ModelResult, findings: Sequence[Finding], limits: Limits
-) -> Obstacle | None:
-    found, standing = (
-        skill.that_counts(model, limits),
-        analysis.figure(analysis.basis.metric, model),
+def _beaten_by_no_model(analysis: Analysis, model: ModelResult) -> Obstacle | None:
+    """On a `primary` at which even a skilful model can fail."""
+    basis, figure = analysis.basis, analysis.figure(analysis.basis.metric, model)
+    if basis.target:
+        counts, name = model.class_counts[basis.target], quoted(basis.target)
+        if counts.tp or not counts.positives or not FIGURES[basis.metric].is_of_labels:
+            return None
+        told, step, section = f"finds no case of {name}", "Find out why it is missed.", "confusion"
+    elif basis.plain == "accuracy" and figure:
+        name, accuracy = commonest(analysis, model)
+        if figure.value > accuracy:
+            return None
+        told, section = f"does no better than calling every case {quoted(name)}", "performance"
+        step = "Ask whether accuracy should choose the model: rare classes barely move it."
+    elif basis.plain in OF_PROBABILITIES and not basis.metric.endswith(IN_DEPLOYMENT):
+        if not model.metrics["brier_skill"].value <= 0:
+            return None
+        told, section = "states chances that do worse than the base rate", "calibration"
+        step = "Recalibrate the probabilities."
+    else:
+        return None
+    told = told.replace("{", "{{").replace("}", "}}")  # a class's name is no placeholder
+    return Obstacle(
+        place="unfit",
+        one=f"{{models}} {told}.",
+        many=f"Each of {{models}} {told}.",
+        step=step,
+        section=section,
     )
+
+
+def commonest(analysis: Analysis, model: ModelResult) -> tuple[str, float]:
+    """The most common class and its share, where the basis is taken."""
+    if analysis.basis.metric.endswith(IN_DEPLOYMENT) and (
+        shares := analysis.deployment.class_shares
+    ):
+        return max(shares.items(), key=lambda item: item[1])
+    return model.majority, model.baseline["accuracy"].value
+
+
+def _unproven(
+    analysis: Analysis, model: ModelResult, found: skill.Measured, findings: Sequence[Finding]
+) -> Obstacle | None:
+    standing = analysis.figure(analysis.basis.metric, model)
     if found.is_defined and not found.is_shown:
         needed = next((f.advice for f in findings if f.check == "no-skill"), "")
         return Obstacle(

@@ -27,6 +27,8 @@ def _weakest(models: Sequence[ModelResult]) -> Illustration:
     first = models[0].recalls
     classes = sorted([*in_turn][:PICTURED_CLASSES], key=lambda label: first.get(label, 1))
     which = "each class" if len(classes) == len(first) else "the weakest classes"
+    if len(models) > 1 and len(classes) < len(first):
+        which = "the classes where one model or the other is weakest"
     weakest = ranked[0][0]
     whose = f"The weakest for {models[0].name}" if len(models) > 1 else "The weakest"
     said = [
@@ -61,7 +63,7 @@ def _of_two_classes(analysis: Analysis, models: Sequence[ModelResult]) -> Illust
         caption += f" You can review {expected(cases * capacity)}."
     elif is_wasteful and not any(model.costs for model in models):
         caption += (
-            " No threshold was chosen, so here a case is flagged if its risk is above average."
+            " Where no threshold was chosen, a case is flagged here if its risk is above average."
         )
     names = tuple(model.name for model in models)
     return Illustration(caption=caption, models=names, cases=cases, fates=tuple(fates))
@@ -80,7 +82,8 @@ def _operating(model: ModelResult, *, unassumed: bool) -> tuple[float, float, st
     if point:
         recall, specificity = (point.metrics[i].value for i in ("recall", "specificity"))
         if point.threshold is not None:
-            return recall, specificity, f"at a threshold of {exact(point.threshold)}"
+            in_part = " with a tie split" if point.reviewed < 1 else ""
+            return recall, specificity, f"at a threshold of {exact(point.threshold)}{in_part}"
         return recall, specificity, "with some flags unreviewed" if point.reviewed < 1 else ""
     if unassumed and (other := model.skill.alternative) and other.threshold is not None:
         specificity, recall = other.recalls

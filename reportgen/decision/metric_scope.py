@@ -9,6 +9,7 @@ from reportgen.results import COST, Task
 from reportgen.spec.load import LoadedSpec
 from reportgen.spec.model import Spec
 
+INFINITE_AT_BEST = ("lr_positive", "diagnostic_odds_ratio")
 NEEDS_CLASSES = {Task.BINARY: "three or more classes", Task.MULTICLASS: "two classes"}
 
 
@@ -38,6 +39,11 @@ def _of_primary(spec: Spec, classes: Sequence[str], score_types: Mapping[str, st
         return (
             f"`{metric.id}` cannot choose a model, as neither more nor less of it is better. "
             "Write another, such as `roc_auc`, `brier` or `balanced_accuracy`."
+        )
+    if metric.id in INFINITE_AT_BEST:
+        return (
+            f"`{metric.id}` cannot choose a model, as one with no false alarm has no figure for "
+            "it. Write another, such as `precision` or `specificity`."
         )
     has_class_figure = metric.binary and (metric.is_of_labels or metric.id in RANKED_BY_CLASS)
     if (problem := _of_task(metric.id, classes)) and not (has_class_figure and spec.positive):

@@ -1,11 +1,13 @@
 """The one thing to do first."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
-from reportgen.checks import assumed
+from reportgen.checks import assumed, skill
 from reportgen.decision.choice import Choice
-from reportgen.results import COST, Analysis, Finding, ModelResult
+from reportgen.decision.fitness import ANOTHER_THRESHOLD
+from reportgen.results import AT_CAPACITY, COST, Analysis, Finding, GateOutcome, Limits, ModelResult
 from reportgen.wording import (
     Prose,
     closed,
@@ -30,34 +32,52 @@ class Step:
 
 
 def next_step(
-    analysis: Analysis, choice: Choice, findings: Sequence[Finding], *, champion: str | None
+    analysis: Analysis,
+    choice: Choice,
+    findings: Sequence[Finding],
+    *,
+    gates: Sequence[GateOutcome],
+    limits: Limits,
+    champion: str | None,
 ) -> Step:
     """What bars the way; else the most urgent warning; else what remains before any use."""
     if not choice.contenders:
         nearest = choice.obstacles[choice.ranked[0].name]
         return Step(text=nearest.step, section=nearest.section)
-    names = {model.name for model in choice.in_question}
+    if choice.margin == "untuned" and choice.runner_up:
+        choose = "Choose a threshold for {model}, state it in the spec, and compare again."
+        return Step(text=say(choose, model=model_name(choice.runner_up.name)), section="thresholds")
+    if (winner := choice.winner) and _has_a_useless_threshold(winner, limits):
+        return Step(text=together(ANOTHER_THRESHOLD, _fill(winner)), section="thresholds")
+    names = {model.name for model in choice.contenders}
     urgent = [f for f in findings if f.needs_action and names & {*f.concerns}]
     if urgent and urgent[0].check == "over-capacity":
         over = {f.model for f in urgent if f.check == "over-capacity"}
         flooding = [model for model in choice.contenders if model.name in over]
-        if step := _fit_the_capacity(flooding, is_alone=bool(choice.winner)):
+        step = _gate_against_capacity(flooding, gates)
+        if step := step or _fit_the_capacity(flooding, is_alone=bool(winner)):
             return step
     if choice.margin == "chance" and (few := [f for f in urgent if f.check == "few-positives"]):
         return _of_finding(few, choice)  # more cases would also settle the contest
     if tie_break := _tie_break(findings, urgent, choice, champion):
-        text = together(tie_break.text, _then_a_threshold(analysis, choice))
-        return Step(text=text, section=tie_break.section)
+        return replace(
+            tie_break, text=together(tie_break.text, _then_a_threshold(analysis, choice))
+        )
     if urgent:
         return _of_finding(urgent, choice)
-    if choice.winner:
-        return _before_use(analysis, choice.winner)
-    if any(model.name == champion for model in choice.contenders):
+    if winner:
+        return _before_use(analysis, winner)
+    if champion in names:
         keep = "Keep the champion, {model}: no other is shown to be enough better."
         return Step(text=say(keep, model=model_name(str(champion))), section="comparison")
     more = ", or test on more cases" if choice.margin == "chance" else ""
-    text = f"Pick one on other grounds, such as how simple it is to run{more}."
-    return Step(text=together(text, _then_a_threshold(analysis, choice)), section="comparison")
+    pick = f"Pick one on other grounds, such as how simple it is to run{more}."
+    return Step(text=together(pick, _then_a_threshold(analysis, choice)), section="comparison")
+
+
+def _has_a_useless_threshold(model: ModelResult, limits: Limits) -> bool:
+    has_one = model.thresholds is not None and not model.threshold_assumed
+    return has_one and skill.of_predictions(model, limits).is_below_margin
 
 
 def _then_a_threshold(analysis: Analysis, choice: Choice) -> str:
@@ -71,7 +91,7 @@ def _tie_break(
     """Among close models, one that is clear of all that the others are warned of is preferred."""
     checks = {finding.check for finding in urgent}
     touched = {name for f in findings if f.check in checks for name in f.concerns}
-    names = [model.name for model in choice.in_question]
+    names = [model.name for model in choice.contenders]
     clear = [name for name in names if name not in touched and name not in choice.obstacles]
     if not (urgent and clear) or choice.margin == "apart":
         return None
@@ -100,12 +120,47 @@ def _of_finding(urgent: Sequence[Finding], choice: Choice) -> Step:
     return Step(text=together(step, reason), section=first.section)
 
 
+def _gate_against_capacity(
+    models: Sequence[ModelResult], gates: Sequence[GateOutcome]
+) -> Step | None:
+    """Where flagging no more than can be reviewed would fail a gate that passes now."""
+    for model, gate in product(models, gates):
+        if (gate.model, gate.metric, gate.slice) != (model.name, "recall", None):
+            continue
+        found = model.at_capacity.metrics["recall"] if model.at_capacity else None
+        if found and gate.min is not None and found.value < gate.min:
+            text = say(
+                "Find more capacity, or have the gate on recall changed. It asks for {least}, and "
+                "within the capacity {model} finds {found}.",
+                least=rough_percent(gate.min),
+                model=model_name(model.name),
+                found=rough_percent(found.value),
+            )
+            return Step(text=text, section="thresholds")
+    return None
+
+
+def _fill(model: ModelResult) -> str:
+    """Empty without a capacity, or a threshold for it."""
+    point = model.at_capacity
+    if point is None or point.threshold is None:
+        return ""
+    if point.reviewed < 1:
+        return (
+            f"Set the threshold to {exact(point.threshold)}. Many cases tie for the lowest score "
+            f"that it flags, and only {rough_percent(point.reviewed)} of those fit the capacity."
+        )
+    return f"Set the threshold to {exact(point.threshold)}, the lowest that fits the capacity."
+
+
 def _fit_the_capacity(models: Sequence[ModelResult], *, is_alone: bool) -> Step | None:
     """None where some model has no threshold to raise."""
     moves, shares = [], []
     for model in models[:NAMED_MODELS]:
         if model.threshold is None or not model.at_capacity or model.at_capacity.threshold is None:
             return None
+        if model.at_capacity.reviewed < 1:
+            return Step(text=_fill(model), section="thresholds") if is_alone else None
         to = exact(model.at_capacity.threshold)
         moves.append(
             Prose(to) if is_alone else say("{to} for {m}", to=to, m=model_name(model.name))
@@ -118,12 +173,16 @@ def _fit_the_capacity(models: Sequence[ModelResult], *, is_alone: bool) -> Step 
 
 
 def _before_use(analysis: Analysis, model: ModelResult) -> Step:
-    point, capacity = model.at_capacity, analysis.deployment.capacity or 0
-    if point and point.threshold is not None:
-        is_spare = model.in_use["selection_rate"].value < SPARE * capacity
-        if model.threshold_assumed or is_spare:
-            text = f"Set the threshold to {exact(point.threshold)}, which fills the capacity."
-            return Step(text=text, section="thresholds")
+    capacity = analysis.deployment.capacity or 0
+    cheapest = model.costs.at_cheapest if model.costs else None
+    if analysis.basis.metric == AT_CAPACITY:
+        is_due = model.threshold_assumed or model.in_use["selection_rate"].value < SPARE * capacity
+    else:
+        is_due = model.threshold_assumed and not (
+            cheapest and cheapest.metrics["selection_rate"].value <= capacity
+        )
+    if is_due and (fill := _fill(model)):
+        return Step(text=fill, section="thresholds")
     if analysis.positive and model.threshold_assumed:
         return Step(text=_choose_a_threshold(analysis, model), section="thresholds")
     if analysis.deployment.class_shares or model.weighted_confusion:

@@ -19,19 +19,24 @@ def select(
     findings: Sequence[Finding],
     *,
     in_question: Collection[str],
+    detailed: Collection[str] | None = None,
     headline: Sequence[str] | None = None,
     illustration: Illustration | None = None,
 ) -> PageOne:
-    """`in_question` names the models that the conclusion is about."""
+    """`in_question` names the models that the conclusion is about.
+
+    A finding is left for later pages unless it is about one of the models that are `detailed`,
+    since the sections hold the evidence of no others.
+    """
     return PageOne(
-        findings=_findings(findings, in_question),
+        findings=_findings(findings, in_question, detailed),
         metrics=tuple(dict.fromkeys(headline or _usual_rows(analysis))),
         illustration=illustration,
     )
 
 
 def _findings(
-    findings: Sequence[Finding], in_question: Collection[str]
+    findings: Sequence[Finding], in_question: Collection[str], detailed: Collection[str] | None
 ) -> tuple[tuple[int, ...], ...]:
     """A check is told once a column, for all models. Those in question get their places first."""
 
@@ -42,7 +47,12 @@ def _findings(
     for position in sorted(range(len(findings)), key=is_beside_the_point):
         if (finding := findings[position]).needs_action:
             alike.setdefault((finding.check, finding.columns), []).append(position)
-    return tuple(sorted(map(tuple, list(alike.values())[:MOST_FINDINGS])))
+    kept = [
+        own
+        for own in alike.values()
+        if detailed is None or {*detailed} & {*findings[own[0]].concerns}
+    ]
+    return tuple(sorted(map(tuple, kept[:MOST_FINDINGS])))
 
 
 def _usual_rows(analysis: Analysis) -> list[str]:

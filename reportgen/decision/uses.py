@@ -15,12 +15,18 @@ class Uses:
 
     good: Sequence[str]
     limited: Sequence[str]
+    useless: Sequence[str]
+
+    @property
+    def earn_a_tick(self) -> bool:
+        """A poor threshold can be moved, but several classes' labels are what the model is for."""
+        return bool(self.good) and "labelling" not in self.useless
 
 
 def uses(analysis: Analysis, findings: Sequence[Finding], limits: Limits) -> Uses:
     (model,) = analysis.models
     ranking, labels = skill.of_ranking(model, limits), skill.of_predictions(model, limits)
-    judged = {"labelling": labels} if _is_useful(labels) else {"ranking": ranking}
+    judged = ({} if _is_useful(labels) else {"ranking": ranking}) | {"labelling": labels}
     if analysis.positive:
         judged = {"ranking": ranking} | ({} if model.threshold_assumed else {"flagging": labels})
     useful = {use: found for use, found in judged.items() if found and _is_useful(found)}
@@ -30,7 +36,11 @@ def uses(analysis: Analysis, findings: Sequence[Finding], limits: Limits) -> Use
         for use, found in useful.items()
         if found.low >= skill.SIZES["moderate"] and not (use == "flagging" and has_poor_flags)
     ]
-    return Uses(good=good, limited=[use for use in useful if use not in good])
+    return Uses(
+        good=good,
+        limited=[use for use in useful if use not in good],
+        useless=[use for use, found in judged.items() if found and use not in useful],
+    )
 
 
 def _is_useful(found: skill.Measured) -> bool:

@@ -6,7 +6,16 @@ from dataclasses import replace
 
 from reportgen.metrics import labels, probability, ranking
 from reportgen.metrics.base import AVERAGES, UNBOUNDED, Form, Metric
-from reportgen.results import AT_CAPACITY, COST, Analysis, Change, Estimate, ModelResult, Task
+from reportgen.results import (
+    AT_CAPACITY,
+    COST,
+    IN_DEPLOYMENT,
+    Analysis,
+    Change,
+    Estimate,
+    ModelResult,
+    Task,
+)
 from reportgen.wording import (
     decimal,
     digits,
@@ -47,8 +56,12 @@ def _registered() -> Iterator[Metric]:
 
 
 METRICS = {metric.id: metric for metric in _registered()}
-# Whatever has a name and a form in print: the metrics, and the two other bases of a choice.
+# Whatever has a name and a form in print: the metrics, and the other bases of a choice.
 FIGURES = METRICS | {
+    m.id + IN_DEPLOYMENT: replace(m, id=m.id + IN_DEPLOYMENT, name=f"{m.name} in deployment")
+    for m in METRICS.values()
+}
+FIGURES |= {
     AT_CAPACITY: replace(METRICS["recall"], id=AT_CAPACITY, name="Recall at capacity"),
     COST: Metric(
         id=COST,

@@ -38,7 +38,9 @@ def class_table(view: View, model: ModelResult, *, most: int | None = None) -> T
         )
         figures = (cell(i, model.per_class[label][i]) for i in ids)
         rows.append([label, taken_for, f"{model.class_counts[label].positives:,}", *figures])
-    notes: list[str] = [undefined_note(((quoted(c), model.per_class[c]) for c in labels), ids)]
+    notes: list[str] = [
+        undefined_note(((quoted(c), model.per_class[c]) for c in model.weakest_first), ids)
+    ]
     if model.classes_left_out:
         names = joined(map(quoted, model.classes_left_out))
         notes.append(f"Left out of the averages, having no cases: {names}.")

@@ -1,12 +1,13 @@
 """HTML for the screen, for a host page, and for printing."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import Any
 
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from reportgen.errors import OutputError
 from reportgen.render import pictures
@@ -17,6 +18,8 @@ from reportgen.render.summary import DENSITIES, Density, conclusion, summary
 from reportgen.render.theme import TEMPLATES, Medium, fonts, style_sheet
 from reportgen.results import HouseStyle, Results
 from reportgen.wording import findings_in_all, pieces
+
+LONG_WORD, JOINT = re.compile(r"\w{16,}"), re.compile(r"_(?=[^\W_])")
 
 
 def _environment(overrides: Mapping[str, str]) -> jinja2.Environment:
@@ -32,6 +35,7 @@ def _environment(overrides: Mapping[str, str]) -> jinja2.Environment:
         "kind": lambda block: type(block).__name__,
         "cell": _as_cell,
         "rows": _rows,
+        "breakable": _breakable,
     }
     return environment
 
@@ -41,10 +45,15 @@ def _usual_environment() -> jinja2.Environment:
     return _environment({})
 
 
+def _breakable(text: str) -> Markup:
+    """A long name may wrap after an underscore, so that it need not be cut between two letters."""
+    return Markup(LONG_WORD.sub(lambda word: JOINT.sub("_<wbr>", word[0]), str(escape(text))))
+
+
 def _prose(text: str, *, linker: Linker) -> Markup:
     """Sets in italics the models that a sentence names, and links its terms to the glossary."""
     return Markup("").join(
-        Markup("<i>{}</i>").format(piece) if is_name else _linked(piece, linker=linker)
+        Markup("<i>{}</i>").format(_breakable(piece)) if is_name else _linked(piece, linker=linker)
         for piece, is_name in pieces(text)
     )
 
@@ -52,7 +61,9 @@ def _prose(text: str, *, linker: Linker) -> Markup:
 def _linked(text: str, *, linker: Linker, is_heading: bool = False) -> Markup:
     parts = linker.in_heading(text) if is_heading else linker.in_text(text)
     link = Markup('<a class="term" href="#{}">{}</a>')
-    return Markup("").join(link.format(anchor, part) if anchor else part for part, anchor in parts)
+    return Markup("").join(
+        link.format(anchor, part) if anchor else _breakable(part) for part, anchor in parts
+    )
 
 
 def _as_cell(value: Cell | str) -> Cell:

@@ -4,13 +4,14 @@ from reportgen.charts import bars, tallies
 from reportgen.charts.bars import Bar
 from reportgen.charts.svg import draw
 from reportgen.charts.tallies import Heap
-from reportgen.render.blocks import Chart, Panel
+from reportgen.metrics import shown_figure
+from reportgen.render.blocks import Chart, Panel, Paragraph
 from reportgen.render.view import View
 from reportgen.results import Fates, Illustration
-from reportgen.wording import capitalised, expected, quoted, rough_percent, together
+from reportgen.wording import capitalised, expected, joined, quoted, together
 
 
-def illustration(view: View) -> Chart | None:
+def illustration(view: View) -> Chart | Paragraph | None:
     """None in a stored report that drew no conclusion."""
     if (chosen := view.results.page_one.illustration) is None:
         return None
@@ -51,15 +52,19 @@ def _fates(view: View, chosen: Illustration) -> Chart:
     return Chart(caption=together(chosen.caption, scale), alt="Tally of cases", panels=panels)
 
 
-def _weakest_classes(view: View, chosen: Illustration) -> Chart:
-    panels = []
-    for name in chosen.models:
-        recalls, pen = view.results.model(name).recalls, view.pen(name)
+def _weakest_classes(view: View, chosen: Illustration) -> Chart | Paragraph:
+    models, panels = [view.results.model(name) for name in chosen.models], []
+    if not any(model.recalls.get(label) for model in models for label in chosen.classes):
+        missed = [c for c in models[0].weakest_first if all(m.recalls.get(c) == 0 for m in models)]
+        who = "The model finds no" if len(models) == 1 else "The two best models find no"
+        return Paragraph(f"{who} case of these classes: {joined(map(quoted, missed), 8)}.")
+    for model in models:
+        name, recalls, pen = model.name, model.recalls, view.pen(model.name)
         rows = [
             Bar(
                 name=quoted(label),
                 value=recalls[label],
-                text=f"{rough_percent(recalls[label])} found",
+                text=f"{shown_figure('recall', model.per_class[label]['recall'])} found",
                 pen=pen,
             )
             for label in chosen.classes

@@ -17,9 +17,11 @@ from reportgen.wording import (
     findings_in_all,
     joined,
     lowered,
+    model_name,
     plural,
     quoted,
     rough_percent,
+    say,
     shortened,
     together,
 )
@@ -160,6 +162,8 @@ def _below_lines(view: View, density: Density) -> list[Block]:
 def _scope(view: View) -> str:
     results, sentences = view.results, [_tested_on(view)]
     first = view.ranked[0]
+    if champion := results.rulings.champion:
+        sentences.append(say("The champion is {model}.", model=model_name(champion)))
     if first.distinct_cases < first.rows and len(view.test_sets()) == 1:
         different = plural(first.distinct_cases, "different one")
         sentences.append(f"That counts a case once for each run; there are {different}.")
@@ -220,7 +224,7 @@ def _gate(view: View) -> Paragraph | None:
 def _remarks(view: View, *, unshown: int, more: bool) -> list[Paragraph]:
     results, count = view.results, [findings_in_all(view.results.findings)]
     if unshown:
-        count.append(f"{plural(unshown, 'more needs', 'more need')} action.")
+        count.append(f"Of those that need action, {plural(unshown, 'is', 'are')} not shown here.")
     elif results.findings and not results.page_one.findings:
         count.append("None needs action.")
     is_alone = not results.page_one.findings

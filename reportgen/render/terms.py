@@ -14,13 +14,22 @@ ANCHOR_PREFIX = "term-"
 QUOTED = "“[^”]*”"  # a user's own words, in which no term is looked for
 # name -> (the ways in which it is written, its meaning)
 GENERAL = {
-    "Baseline": ("baseline", "What always naming the most common class would score."),
+    "Baseline": (
+        "baseline",
+        "What always naming the most common class would score, or giving every case one score.",
+    ),
+    "Base rate": ("base rates?", "How common a class is, before anything is known of a case."),
     "Calibration": (
         r"(?:re|mis)?calibrat\w+",
         "Whether probabilities hold: of the cases given 20%, about 20% should turn out so.",
     ),
     "Capacity": ("capacity", "The share of cases that people can review."),
     "Champion": ("champion", "The model in use, which the others challenge."),
+    "Class mix": ("class mix", "How common each class is among the cases."),
+    "Decision curve": (
+        "decision curves?",
+        "The net benefit, for each risk at which you would act.",
+    ),
     "Deployment": (
         "deployment",
         "Real use, as the spec describes it. It can differ from the test.",
@@ -34,6 +43,10 @@ GENERAL = {
     ),
     "Gains": ("gains", "The share found, for each share of cases reviewed, highest scores first."),
     "Gate": ("gates?", "A condition set in the spec. If one is not met, the report fails."),
+    "Holm's correction": (
+        "Holm's correction",
+        "Raises p-values to allow for making many comparisons.",
+    ),
     "Impact ratio": (
         "impact ratios?",
         "How often a group gets an outcome, over the highest group's rate. Under 0.8 is commonly "

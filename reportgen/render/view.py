@@ -8,7 +8,7 @@ from reportgen.charts import style, svg
 from reportgen.charts.style import Pen
 from reportgen.render.blocks import Panel, Paragraph
 from reportgen.render.theme import ThemeFiles
-from reportgen.results import DETAILED, ModelResult, Results, Task, Topic
+from reportgen.results import DETAILED, ModelResult, Results, Task, Topic, shown_in_full
 from reportgen.wording import Prose, capitalised, model_name, number, say
 
 
@@ -32,10 +32,8 @@ class View:
     @cached_property
     def models(self) -> Sequence[ModelResult]:
         """Those that the sections show in full."""
-        if len(self.ranked) <= DETAILED:
-            return self.ranked
-        leaders, rest = self.ranked[: DETAILED - 1], self.ranked[DETAILED - 1 :]
-        return [*leaders, *(m for m in rest if m.name == self.results.rulings.champion)]
+        names = shown_in_full([m.name for m in self.ranked], self.results.rulings.champion)
+        return [model for model in self.ranked if model.name in names]
 
     @property
     def best_first(self) -> list[ModelResult]:

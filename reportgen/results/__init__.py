@@ -4,7 +4,7 @@ Field names are the keys of results.json and the attributes that templates see, 
 public. Fields may be added, but never renamed or removed.
 """
 
-from reportgen.results.basis import AT_CAPACITY, COST, Basis
+from reportgen.results.basis import AT_CAPACITY, COST, IN_DEPLOYMENT, Basis
 from reportgen.results.calibration import Calibration, ReliabilityBin
 from reportgen.results.comparison import Comparison, Pairing, Resampling, Unmodified
 from reportgen.results.conclusion import Conclusion, Fates, Illustration, PageOne
@@ -71,6 +71,7 @@ from reportgen.results.rulings import (
     Rulings,
     Statement,
     Topic,
+    shown_in_full,
 )
 from reportgen.results.thresholds import (
     Costs,
@@ -88,6 +89,7 @@ __all__ = [
     "DEPLOYED",
     "DETAILED",
     "EVERY_CLASS",
+    "IN_DEPLOYMENT",
     "REFERENCE",
     "SCHEMA_VERSION",
     "SCORES",
@@ -176,4 +178,5 @@ __all__ = [
     "Unmodified",
     "Verdict",
     "WaiverOutcome",
+    "shown_in_full",
 ]

@@ -7,6 +7,7 @@ from reportgen.results.estimate import Estimate
 
 # The two bases that are no metric of the registry. A cost is for 1,000 cases.
 AT_CAPACITY, COST = "recall_at_capacity", "cost"
+IN_DEPLOYMENT = "_in_deployment"  # ends the id of a metric that is taken at the stated class mix
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,3 +20,8 @@ class Basis:
     standings: dict[str, Estimate] = field(default_factory=dict)  # by model
     comparisons: tuple[Comparison, ...] = ()
     among_challengers: tuple[Comparison, ...] = ()  # of a champion
+
+    @property
+    def plain(self) -> str:
+        """The metric's own id, wherever it is taken, or "cost"."""
+        return "recall" if self.metric == AT_CAPACITY else self.metric.removesuffix(IN_DEPLOYMENT)

@@ -70,7 +70,7 @@ class ModelResult:
     sensitivity: tuple[Sensitivity, ...]
     curves: Curves | None = None
     thresholds: Thresholds | None
-    own_flags_at_capacity: OperatingPoint | None = None  # where no threshold fits the capacity
+    at_capacity: OperatingPoint | None = None  # unlike `thresholds.capacity`, it may split a tie
     costs: Costs | None
     calibration: Calibration | None
     slices: tuple[Slice, ...]
@@ -85,10 +85,6 @@ class ModelResult:
     @property
     def distinct_cases(self) -> int:
         return round(self.rows / self.repeats)
-
-    @property
-    def at_capacity(self) -> OperatingPoint | None:
-        return self.own_flags_at_capacity or (self.thresholds.capacity if self.thresholds else None)
 
     @property
     def in_use(self) -> Metrics:

@@ -1,5 +1,6 @@
 """What was decided for the pages, which therefore decide nothing themselves."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -69,3 +70,9 @@ class Rulings:
 
     def statement(self, topic: Topic, model: str | None = None) -> Statement | None:
         return next((s for s in self.statements if (s.topic, s.model) == (topic, model)), None)
+
+
+def shown_in_full(ranked: Sequence[str], champion: str | None) -> list[str]:
+    if len(ranked) <= DETAILED:
+        return list(ranked)
+    return [name for i, name in enumerate(ranked) if i < DETAILED - 1 or name == champion]

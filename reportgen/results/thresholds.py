@@ -21,7 +21,7 @@ class Curves:
 class OperatingPoint:
     threshold: float | None  # None: no score is high enough, or there are no scores
     metrics: Metrics
-    reviewed: float = 1.0  # the share of its flags that `metrics` count, drawn at random
+    reviewed: float = 1.0  # the share counted, at random, of the flags with the lowest score
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,11 @@ from reportgen.results import DETAILED, Basis, Results
 def completed(results: Results) -> Results:
     sections = {check.id: check.section for check in catalogue().values()}
     findings = tuple(replace(f, section=sections.get(f.check)) for f in results.findings)
-    results = replace(results, basis=Basis(metric=results.rulings.basis), findings=findings)
+    models = tuple(
+        replace(m, at_capacity=m.thresholds.capacity) if m.thresholds else m for m in results.models
+    )
+    basis = Basis(metric=results.rulings.basis)
+    results = replace(results, models=models, basis=basis, findings=findings)
     rulings, names = results.rulings, [m.name for m in best_first(results, results.basis.metric)]
     if len(results.models) <= DETAILED:
         names = []  # they stay in the spec's order, as that version had them

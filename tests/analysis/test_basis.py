@@ -1,12 +1,18 @@
-"""The figure that chooses between models, against scikit-learn, statsmodels and resampling."""
+"""The figure that chooses between models, against scikit-learn and resampling."""
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy.special import expit
+from scipy.stats import binom
 from sklearn import metrics as sk
-from statsmodels.stats.contingency_tables import mcnemar
 
-from tests.support import review, scored
+from reportgen.analysis import capacity
+from reportgen.analysis.evaluation import Evaluation
+from reportgen.data.sample import Sample
+from reportgen.stats.design import Design
+from reportgen.stats.intervals import Level
+from tests.support import banded, counts, review, scored, values
 
 ROWS = 2000
 SHARP = scored(ROWS)
@@ -55,12 +61,66 @@ def test_cost_is_that_of_the_mistakes_in_a_thousand_cases():
 
 
 def test_recall_at_capacity_is_that_of_the_highest_scores():
-    basis = review(SHARP, BLUNT, deployment={"capacity": 0.2})["basis"]
-    found = [(score >= np.sort(score)[-ROWS // 5])[TRUTH == 1] for score in SCORES]
-    recalls = [basis["standings"][name]["value"] for name in "AB"]
-    assert recalls == pytest.approx([own.mean() for own in found])
-    oracle = mcnemar(sk.confusion_matrix(*found), exact=False, correction=False)
-    assert basis["comparisons"][0]["p_value"] == pytest.approx(oracle.pvalue)
+    def recall(truth, score):
+        return truth[np.argsort(-score)[: ROWS // 5]].sum() / truth.sum()
+
+    assert_agrees(review(SHARP, BLUNT, deployment={"capacity": 0.2})["basis"], recall)
+
+
+@pytest.mark.parametrize(("prevalence", "share"), [(None, 0.1), (0.01, 0.01), (0.002, 0.005)])
+def test_equal_models_seldom_differ_at_the_capacity_however_rare_the_class(prevalence, share):
+    random, runs = np.random.default_rng(0), 200
+    budget = capacity.Budget(capacity=share, prevalence=prevalence)
+
+    def reviewed(truth, shared):
+        score = 1.5 * truth + (shared + random.normal(size=1000)) / np.sqrt(2)
+        sample = Sample(
+            truth=truth, predicted=truth, design=Design(), score=score, score_type="rank"
+        )
+        return capacity.reviewed(Evaluation.of(sample, 2, Level()), budget)
+
+    winners = 0
+    for _ in range(runs):
+        truth, shared = (random.random(1000) < 0.3).view(np.uint8), random.normal(size=1000)
+        (gap,) = capacity.gaps({name: reviewed(truth, shared) for name in "AB"}, None)
+        winners += gap.p_value < 0.05
+    assert winners <= binom.ppf(0.99, runs, 0.05)
+
+
+def test_a_tie_that_would_waste_the_capacity_is_split():
+    frame = banded({0.97: (10, 0), 0.6: (140, 100), 0.07: (50, 700)})
+    results = review(frame, deployment={"capacity": 0.2})
+    # Of the 240 cases in the tie, 190 fit.
+    found = 10 + 140 * 190 / 240
+    point = values(results["models"][0]["at_capacity"]["metrics"])
+    assert (point["recall"], point["precision"]) == pytest.approx((found / 200, found / 200))
+    assert point["specificity"] == pytest.approx(1 - (200 - found) / 800)
+    assert results["conclusion"]["next_step"].endswith("only 79% of those fit the capacity.")
+
+
+def test_a_metric_that_moves_with_the_class_mix_is_taken_in_deployment():
+    models, keys = (counts(900, 100, 100, 900), counts(500, 500, 20, 980)), {"primary": "f1"}
+    assert review(*models, **keys)["conclusion"]["choice"] == "A"
+    results = review(*models, deployment={"prevalence": 0.01}, **keys)
+    # Of 1,000 cases, A finds 9 with 99 false alarms, and B 5 with 19.8.
+    assert values(results["basis"]["standings"]) == pytest.approx({"A": 18 / 118, "B": 10 / 34.8})
+    assert (results["conclusion"]["choice"], results["conclusion"]["basis"]) == ("B", "f1")
+    assert "The measure is F1 in deployment" in results["conclusion"]["text"]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"deployment": {"capacity": 0.05}},
+        {"deployment": {"costs": {"false_positive": 1, "false_negative": 5}}},
+        {"primary": "precision"},
+    ],
+)
+def test_a_model_does_not_beat_itself_on_a_part_of_its_own_test_set(keys):
+    part = SHARP.filter((pl.col("truth") == 0) | (pl.col("id") % 3 == 0))
+    drawn = review(*({"data": f, "threshold": 0.3} for f in (SHARP, part)), **keys)["conclusion"]
+    assert drawn["choice"] is None
+    assert f"On the {len(part):,} cases that they share" in drawn["text"]
 
 
 def test_of_several_classes_a_plain_metric_is_that_of_the_positive_one():

@@ -3,9 +3,10 @@
 import numpy as np
 import polars as pl
 import pytest
+from scipy.special import softmax
 
 from tests.pages import page_one
-from tests.support import counts, labelled, refusal, review, scored
+from tests.support import banded, counts, labelled, refusal, review, scored
 
 BOTH_ORDERS = pytest.mark.parametrize("order", [1, -1])
 # Their balanced accuracies are 90%, 89.4%, 75% and 50%.
@@ -207,6 +208,66 @@ def test_the_basis_picks_the_model_in_its_own_direction(order, keys, choice):
     assert concluded(order, keys, Bold=bold, Timid=timid)["choice"] == choice
 
 
+@pytest.mark.parametrize("keys", [{"primary": "roc_auc"}, {"deployment": {"capacity": 0.05}}])
+def test_a_threshold_that_the_basis_does_not_use_bars_no_model(keys):
+    sharp = {"data": scored(4000), "threshold": 0.999}
+    found = concluded(
+        1, keys, Sharp=sharp, Blunt={"data": scored(4000, separation=1), "threshold": 0.2}
+    )
+    assert (found["choice"], found["next_step"][:25]) == ("Sharp", "Choose another threshold:")
+
+
+def test_labels_do_not_beat_scores_that_only_lack_a_threshold():
+    labels = scored(4000, separation=1).select("id", "truth", prediction=pl.col("score") > 0.2)
+    timid = scored(4000).with_columns(pl.col("score") / 3)
+    found = concluded(Labels={"data": labels.cast(int)}, Timid={"data": timid})
+    assert (found["choice"], found["next_step"][:29]) == (None, "Choose a threshold for Timid,")
+
+
+def test_a_gate_that_the_capacity_would_break_is_the_first_step():
+    keys = {"deployment": {"capacity": 0.1}, "gates": [{"metric": "recall", "min": 0.7}]}
+    frame = banded({0.9: (600, 400), 0.6: (200, 800), 0.1: (200, 7800)})
+    assert concluded(1, keys, A={"data": frame, "threshold": 0.5})["next_step"] == (
+        "Find more capacity, or have the gate on recall changed. It asks for 70%, and within the "
+        "capacity A finds 60%."
+    )
+
+
+def test_a_gate_failed_at_an_assumed_threshold_says_so():
+    found = concluded(1, {"gates": [{"metric": "recall", "min": 0.8}]}, A=SCORED)
+    assert "A fails the gate on recall at the assumed threshold." in found["text"]
+    assert found["next_step"].startswith("Choose a threshold that meets the gate on recall")
+
+
+@pytest.mark.parametrize(
+    ("model", "keys", "words"),
+    [
+        (counts(80, 20, 150, 750), {"primary": "accuracy"}, "does no better than calling every"),
+        (
+            {"data": scored().with_columns(pl.col("score").pow(0.1))},
+            {"primary": "brier"},
+            "states chances that do worse than the base rate",
+        ),
+        (
+            {"matrix": [[90, 10, 0], [10, 90, 0], [50, 50, 0]]},
+            {"primary": "recall", "classes": ["a", "b", "{c}"], "positive": "{c}"},
+            "finds no case of “{c}”",
+        ),
+    ],
+)
+def test_a_model_that_is_no_better_than_none_on_the_basis_is_not_fit(model, keys, words):
+    assert concluded(1, keys, A=model)["text"].startswith(f"Not fit for use. A {words}")
+
+
+def test_a_model_that_ranks_but_names_one_class_is_not_called_good_at_labelling():
+    random = np.random.default_rng(0)
+    truth = random.choice(3, 3000, p=[0.8, 0.1, 0.1])
+    scores = softmax(0.3 * random.normal(1.5 * np.eye(3)[truth]) + np.log([8, 1, 1]), axis=1)
+    results = review(pl.DataFrame({"truth": truth, "scores": scores}))
+    said = "Good for ranking cases, but not shown to be of use for labelling them."
+    assert (results["conclusion"]["headline"], results["verdicts"][0]["place"]) == (said, "limited")
+
+
 def test_a_model_that_costs_more_than_none_is_not_fit():
     keys = {"deployment": {"costs": {"false_positive": 20, "false_negative": 1}}}
     found = concluded(1, keys, A=STRONG)  # 3,100 against the 1,000 of missing every case
@@ -221,6 +282,7 @@ def test_a_model_that_costs_more_than_none_is_not_fit():
         ({"primary": "roc_auc"}, '`roc_auc` needs scores, and "A" has none.'),
         ({"primary": "f1_macro"}, "needs three or more classes"),
         ({"primary": "prevalence"}, "neither more nor less of it is better"),
+        ({"primary": "lr_positive"}, "one with no false alarm has no figure"),
         ({"headline": ["recall", "brier"]}, "`brier` needs probabilities, and no model has them."),
     ],
 )

@@ -125,7 +125,8 @@ def test_an_assumed_threshold_is_said_and_the_model_is_not_condemned_for_it():
     assert results["models"][0]["threshold_assumed"]
     assert {f["severity"] for f in results["findings"]} == {"note"}
     assert verdict(TIMID)["text"] == (
-        "At the assumed threshold of 0.5 it flags nothing, so it finds 0 of the 250 “1” cases."
+        "At the assumed threshold of 0.5 it flags nothing, so it finds 0 of the 250 “1” cases. "
+        "At a threshold of 0.17 it would find 80%."
     )
     # The mean score is 250 / 1,500. The Brier score is 167.5 / 1,500, against 5 / 36.
     assert aspects(TIMID) == {

@@ -11,7 +11,7 @@ import pytest
 
 import reportgen
 from reportgen.wording import digits
-from tests.pages import page, section, section_of, table_rows, text_of
+from tests.pages import page, page_one, section, section_of, table_rows, text_of
 from tests.support import EXAMPLE_NAMES, counts, labelled, scored, spec_of
 
 BUDGETS = {"fraud": 8, "digits": 9, "potatoes": 7}
@@ -126,3 +126,22 @@ def test_a_rate_has_the_digits_that_its_interval_supports(value, reach, printed)
 def test_more_cases_earn_more_digits(cases, cell):
     model = counts(*(cases * n for n in (70, 30, 20, 80)))  # Wilson's intervals
     assert table_rows(section("metrics", model))["Recall"] == [cell]
+
+
+def test_a_long_name_wraps_at_its_underscores_and_stays_whole_as_text():
+    names = [f"random_forest_80_trees_tuned_on_last_quarter_{v}" for v in ("x1", "y2", "z3")]
+    models = [{"name": name} | counts(70 + i, 30, 20, 80) for i, name in enumerate(names)]
+    (pdf,) = reportgen.build(spec_of(*models, sections=["metrics"])).write("out", "pdf")
+    with contextlib.closing(pypdfium2.PdfDocument(pdf)) as document:
+        text = " ".join(sheet.get_textpage().get_text_range() for sheet in document)
+    assert names[0] in text
+    parts = {part for word in re.findall(r"\w*_\w*", text) for part in word.split("_")}
+    assert parts - {""} == {part for name in names for part in name.split("_")}
+
+
+def test_weakest_classes_that_are_never_found_are_a_sentence():
+    matrix = np.zeros((8, 8), int)
+    matrix[:, 0], matrix[1] = 40, 90 * np.eye(8)[1]
+    text = page_one({"matrix": matrix.tolist()}, classes=list("abcdefgh"))
+    assert "[chart]" not in text
+    assert "The model finds no case of these classes: “c”, “d”, “e”, “f”, “g” and “h”." in text

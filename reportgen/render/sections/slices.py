@@ -196,7 +196,7 @@ def _impact_note(view: View, part: Slice) -> str:
 
 def _gap(metric: str, gap: Estimate) -> str:
     value, low, high = (gap_as_supported("recall", gap, v) for v in (gap.value, gap.low, gap.high))
-    return f"{in_prose(metric)} {value} points ({low} to {high})"
+    return f"{in_prose(metric)} {value} {'point' if value == '1' else 'points'} ({low} to {high})"
 
 
 def _table(view: View, model: ModelResult, columns: tuple[str, ...], *, last: bool) -> TextTable:

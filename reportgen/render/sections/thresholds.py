@@ -67,19 +67,16 @@ def _sweep(view: View, model: ModelResult, found: Thresholds) -> Block:
     if found.sweep is None:
         return Paragraph(caption)
     lines = draw(thresholds.metrics, found.sweep, threshold=_mark(model), pen=pen)
-    histograms = draw(
-        thresholds.histograms,
-        found.sweep,
-        threshold=_mark(model),
-        names=(negative, positive),
-        pen=pen,
-    )
+    histograms = draw(thresholds.histograms, found.sweep, threshold=_mark(model), pen=pen)
     return Chart(
         caption=caption,
         alt="Chart along the score axis",
         panels=[
             Panel(title="Metrics by threshold, as tested", picture=lines),
-            Panel(title="Scores, as shares of each true class", picture=histograms),
+            Panel(
+                title=f"Spread of scores: {quoted(positive)} above, {quoted(negative)} below",
+                picture=histograms,
+            ),
         ],
     )
 
@@ -135,13 +132,13 @@ def _costs(view: View, costs: Mapping[str, Costs]) -> Iterator[Block]:
 
 
 def _on_other_thresholds(view: View) -> list[str]:
-    """A saving is one model's, so with several it goes under that model's name."""
-    raised = [
-        view.titled(model, found.text)
-        for model in view.models
-        if (found := view.results.rulings.statement("costs", model.name)) and found.raised
-    ]
-    return raised[:NAMED_SAVINGS] if raised and view.several_models else [view.statement("costs")]
+    """What is said of a saving is one model's, so with several it goes under that model's name."""
+    own = {m.name: view.results.rulings.statement("costs", m.name) for m in view.best_first}
+    said = {name: found for name, found in own.items() if found}
+    if len({found.text for found in said.values()}) < 2 and len(said) == len(own):
+        return [view.statement("costs", view.best_first[0])]
+    told = {name: found for name, found in said.items() if found.raised} or said
+    return [view.titled(view.results.model(n), f.text) for n, f in told.items()][:NAMED_SAVINGS]
 
 
 def _cost_bars(view: View, costs: Mapping[str, Costs], *, simple: Costs) -> Iterator[Panel]:
@@ -183,7 +180,9 @@ def _capacity(view: View, within: Mapping[str, OperatingPoint]) -> TextTable:
         ]
         for name, point in within.items()
     ]
-    unmoved = ""
+    unmoved = split = ""
+    if any(point.threshold is not None and point.reviewed < 1 for point in within.values()):
+        split = "Where many cases tie at the threshold, as many as fit are drawn at random."
     if any(point.threshold is None and point.metrics["recall"].value for point in within.values()):
         unmoved = "Where no threshold fits, the model's own flags are reviewed, as many as fit."
     return TextTable(
@@ -199,7 +198,9 @@ def _capacity(view: View, within: Mapping[str, OperatingPoint]) -> TextTable:
         header=["Model", "Flags now", "Threshold that fits", "Flags then", "Precision", "Recall"],
         rows=rows,
         note=together(
-            unmoved, undefined_note(((model_name(n), p.metrics) for n, p in within.items()), ids)
+            unmoved,
+            split,
+            undefined_note(((model_name(n), p.metrics) for n, p in within.items()), ids),
         ),
     )
 
