@@ -137,7 +137,9 @@ class Reviewed:
         e, recall, (influence, allowance) = self.evaluation, self.recall, self.noise
         variance = e.sample.design.variance(influence) + allowance
         cases = recall * (1 - recall) / variance if 0 < recall < 1 else e.effective_cases(1)
-        cases = min(cases, e.effective_cases(1))
+        cases = min(
+            float(f"{cases:.10g}"), e.effective_cases(1)
+        )  # whatever order rows are summed in
         ends = intervals.proportion(recall * cases, cases, e.level)
         return Estimate.of(recall, ends, f"Wilson, {METHOD}")
 
@@ -204,7 +206,13 @@ def _gap(names: tuple[str, str], a: Reviewed, b: Reviewed) -> Comparison | None:
     if split := runs.shared(*samples, match.rows):
         variance = split.corrected(variance, apart=split.apart(design).variance(u - v))
         method = "resampled Wald, modified"
-    found = differences.wald(a.recall - b.recall, variance + (one + another) / 2, level)
+    variance += (one + another) / 2
+    gap, one_case = a.recall - b.recall, 1 / max(a.evaluation.effective_cases(1), 1)
+    found = differences.wald(gap, variance, level)
+    # The gap moves a whole case at a time, so it gets Edwards's continuity correction.
+    nearer = differences.wald(max(abs(gap) - one_case, 0), variance, level)
+    low, high = found.interval
+    found = replace(found, interval=(low - one_case, high + one_case), p_value=nearer.p_value)
     return _recorded(names, found, method)
 
 

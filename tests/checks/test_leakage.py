@@ -59,7 +59,7 @@ def test_remembered_copies_are_critical_and_the_figures_are_given_without_them()
         "40% of the test cases look like training cases, which flatters the result",
     )
     assert (
-        f"Without them, ROC AUC is {rest:.3f} instead of {auc(REMEMBERED):.3f}." in found["detail"]
+        f"Without them, ROC AUC is {rest:.2f} instead of {auc(REMEMBERED):.2f}." in found["detail"]
     )
     assert matches(results)["without"]["roc_auc"]["value"] == pytest.approx(rest)
     assert results["verdicts"][0]["summary"] == "Do not rely on these figures yet."
@@ -171,7 +171,7 @@ def test_repeated_features_are_a_warning_from_one_row_in_ten(copies, severity):
     frame = pl.concat([OTHERS, OTHERS.head(copies)])
     found = finding(review(frame, features=FEATURES), "duplicate-rows")
     assert found["severity"] == severity
-    assert f"{auc(OTHERS):.3f}" in found["detail"].partition("Without them")[2]
+    assert f"{auc(OTHERS):.2f}" in found["detail"].partition("Without them")[2]
 
 
 def test_rows_with_the_same_features_and_unrelated_labels_are_no_copies():

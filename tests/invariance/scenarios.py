@@ -143,8 +143,8 @@ def _planted(fault):
         make=lambda random: fault.plant(World(random)),
         fires=(fault.check,),
         classes=10 if fault.check == "weak-class" else 2,
-        # Several classes have no flag rate for these two to rest on.
-        holds_with_a_third_class=fault.check != "selective-labels"
+        # Several classes have no flag rate for these to rest on.
+        holds_with_a_third_class=fault.check not in ("selective-labels", "over-capacity")
         and "two groups" not in fault.size,
     )
 

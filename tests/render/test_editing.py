@@ -104,7 +104,7 @@ def test_the_glossary_has_the_terms_that_the_pages_use(name, terms, example):
     listed = {*re.findall(r'id="term-[^"]*"[^>]*><strong>([^<]*)', unescape(html))}
     metrics = {*table_rows(section_of(html, "metrics"))} - {"Metric", "ROC AUC, textbook DeLong"}
     assert listed >= {*terms.split(", "), *(row.partition(" (")[0] for row in metrics)}
-    assert ("Waiver" in listed) == (name == "loans")
+    assert ("Net benefit" in listed) == (name == "loans")
 
 
 def test_a_long_name_is_never_cut_in_the_middle():

@@ -18,4 +18,5 @@ def without_versions(page):
 
 
 def snapshot(page):
-    return text_of(without_versions(page))
+    """Less the links to other files, which depend on the formats that were written."""
+    return text_of(re.sub(r'<p class="beside">.*', "", without_versions(page)))

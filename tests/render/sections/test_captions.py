@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -113,8 +114,12 @@ def test_the_positive_class_is_named_above_the_other_in_the_histogram():
     frame = banded({0.8: (40, 10), 0.2: (10, 90)})
     named = frame.with_columns(truth=pl.col("truth").replace_strict({0: "ok", 1: "bad"}))
     shown = page(named, sections=["thresholds"], positive="bad")
-    depth = {name: float(y) for y, name in re.findall(r' y="([\d.]+)"[^>]*>(ok|bad)</text>', shown)}
-    assert depth["bad"] < depth["ok"]
+    chart = re.search(r"Spread of scores: “bad” above, “ok” below.*?</svg>", shown, re.DOTALL)[0]
+    coloured, grey = (
+        np.mean([float(y) for y in re.findall(r"[\d.]+", path)[1::2]])
+        for path in re.findall(r'<path d="([^"]*)"[^>]*opacity: ?0\.[37]5', chart)
+    )
+    assert coloured < grey
 
 
 @pytest.mark.parametrize(
