@@ -28,7 +28,8 @@ def uses(analysis: Analysis, findings: Sequence[Finding], limits: Limits) -> Use
     ranking, labels = skill.of_ranking(model, limits), skill.of_predictions(model, limits)
     judged = ({} if _is_useful(labels) else {"ranking": ranking}) | {"labelling": labels}
     if analysis.positive:
-        judged = {"ranking": ranking} | ({} if model.threshold_assumed else {"flagging": labels})
+        only_ranks = model.threshold_assumed and ranking and _is_useful(ranking)
+        judged = {"ranking": ranking} | ({} if only_ranks else {"flagging": labels})
     useful = {use: found for use, found in judged.items() if found and _is_useful(found)}
     has_poor_flags = any(f.check in OF_POOR_FLAGS and f.is_at_least("warning") for f in findings)
     good = [

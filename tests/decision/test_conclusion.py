@@ -50,7 +50,7 @@ def test_a_lead_must_be_both_real_and_large(order, factor, gap):
     ("rival", "words"),
     [
         (counts(18, 2, 6, 24), "A scores 85% and B 85%, and either could be the better."),
-        (counts(14, 6, 11, 19), "and B 67%, but with so few cases even that gap could be chance."),
+        (counts(14, 6, 11, 19), "B 67%, but the test is too small to show that this is more"),
     ],
 )
 def test_on_few_cases_the_words_fit_the_gap_and_ask_for_more(rival, words):
