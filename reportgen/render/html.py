@@ -19,7 +19,8 @@ from reportgen.render.theme import TEMPLATES, Medium, fonts, style_sheet
 from reportgen.results import HouseStyle, Results
 from reportgen.wording import findings_in_all, pieces
 
-LONG_WORD, JOINT = re.compile(r"\w{16,}"), re.compile(r"_(?=[^\W_])")
+JOINT = re.compile(r"_(?=[^\W_])")
+FITS_A_PHONE, FITS_A_HEADLINE, FITS_A_CELL = 34, 22, 15  # letters
 
 
 def _environment(overrides: Mapping[str, str]) -> jinja2.Environment:
@@ -36,6 +37,8 @@ def _environment(overrides: Mapping[str, str]) -> jinja2.Environment:
         "cell": _as_cell,
         "rows": _rows,
         "breakable": _breakable,
+        "in_large_type": partial(_breakable, fitting=FITS_A_HEADLINE),
+        "in_a_cell": partial(_breakable, fitting=FITS_A_CELL),
     }
     return environment
 
@@ -45,9 +48,13 @@ def _usual_environment() -> jinja2.Environment:
     return _environment({})
 
 
-def _breakable(text: str) -> Markup:
-    """A long name may wrap after an underscore, so that it need not be cut between two letters."""
-    return Markup(LONG_WORD.sub(lambda word: JOINT.sub("_<wbr>", word[0]), str(escape(text))))
+def _breakable(text: str, fitting: int = FITS_A_PHONE) -> Markup:
+    """A name of more than `fitting` letters may wrap at its underscores, so it need not be cut."""
+
+    def jointed(word: re.Match[str]) -> str:
+        return JOINT.sub("_<wbr>", word[0]) if len(word[0]) > fitting else word[0]
+
+    return Markup(re.sub(r"\w+", jointed, str(escape(text))))
 
 
 def _prose(text: str, *, linker: Linker) -> Markup:
@@ -60,9 +67,10 @@ def _prose(text: str, *, linker: Linker) -> Markup:
 
 def _linked(text: str, *, linker: Linker, is_heading: bool = False) -> Markup:
     parts = linker.in_heading(text) if is_heading else linker.in_text(text)
+    fitting = FITS_A_CELL if is_heading else FITS_A_PHONE
     link = Markup('<a class="term" href="#{}">{}</a>')
     return Markup("").join(
-        link.format(anchor, part) if anchor else _breakable(part) for part, anchor in parts
+        link.format(anchor, part) if anchor else _breakable(part, fitting) for part, anchor in parts
     )
 
 
