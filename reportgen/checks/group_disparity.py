@@ -296,6 +296,6 @@ CHECK = Check(
         "alpha": SIGNIFICANCE,
     },
     section="slices",
-    step="Have the gap between the groups justified or removed before any use.",
+    step="Have the difference between the groups justified or removed.",
     run=run,
 )

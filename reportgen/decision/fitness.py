@@ -22,6 +22,7 @@ from reportgen.wording import closed, joined, quoted
 START_AGAIN = "Go back to the inputs and the training, and build a better model."
 ANOTHER_THRESHOLD = "Choose another threshold: the scores do rank the cases."
 OTHER_LABELS = "Have the rarer classes predicted more readily: the scores do rank the cases."
+NAMED_DOUBTS = 2
 OF_PROBABILITIES = ("brier", "brier_skill", "log_loss")
 
 
@@ -68,12 +69,13 @@ def _skill_in_question(analysis: Analysis, model: ModelResult, limits: Limits) -
     return skill.of_predictions(model, limits) if basis.stated or has_rivals_in_labels else usual
 
 
-def doubt_about_the_test(findings: Sequence[Finding]) -> Finding | None:
-    """The first open finding under which a model's figures may not hold."""
-    for finding in (f for f in findings if f.needs_action):
-        if finding.check in (UNSOUND if finding.severity == "critical" else SIGNS_OF_A_LEAK):
-            return finding
-    return None
+def doubts_about_the_test(findings: Sequence[Finding]) -> list[Finding]:
+    """The open findings under which a model's figures may not hold, the gravest first."""
+    return [
+        f
+        for f in findings
+        if f.needs_action and f.check in (UNSOUND if f.severity == "critical" else SIGNS_OF_A_LEAK)
+    ]
 
 
 def _without_skill(
@@ -108,15 +110,16 @@ def _without_skill(
 
 
 def _unsound(findings: Sequence[Finding]) -> Obstacle | None:
-    if (doubt := doubt_about_the_test(findings)) is None:
+    if not (doubts := doubts_about_the_test(findings)):
         return None
+    doubt = doubts[0]
     told = "The test may flatter {models}." if doubt.check in SIGNS_OF_A_LEAK else ""
     told = told or "The test does not give a true picture of {models}."
     return Obstacle(
         place="unsound",
         one=told,
         many=told,
-        evidence=closed(doubt.headline),
+        evidence=" ".join(closed(each.headline) for each in doubts[:NAMED_DOUBTS]),
         step=doubt.step,
         section=doubt.section,
     )

@@ -97,7 +97,11 @@ def _tie_break(
         return None
     if champion in names and champion not in clear:
         return None
-    opening = "Keep the champion, {model}, which" if champion in clear else "Prefer {model}, which"
+    opening = (
+        "Keep the champion, {model}, which"
+        if champion in clear
+        else "To break the tie, prefer {model}, which"
+    )
     text = say(
         opening + " has no open warning. {other} has one: {reason}",
         model=model_name(str(champion) if champion in clear else clear[0]),

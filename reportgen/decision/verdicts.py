@@ -6,7 +6,7 @@ from reportgen.checks import assumed, skill
 from reportgen.checks.base import Answer, CannotTell, Fired, Passed
 from reportgen.checks.runner import Answered
 from reportgen.checks.skill import Measured
-from reportgen.decision.fitness import doubt_about_the_test
+from reportgen.decision.fitness import doubts_about_the_test
 from reportgen.metrics import without_classes
 from reportgen.results import (
     Analysis,
@@ -83,8 +83,8 @@ def _summary(
         return "Cannot be judged on this test set."
     if not found.is_shown:
         return _without_skill(model, found, limits)
-    if doubt := doubt_about_the_test(findings):
-        is_shown = doubt.severity == "critical"
+    if doubts := doubts_about_the_test(findings):
+        is_shown = doubts[0].severity == "critical"
         return (
             "Do not rely on these figures yet."
             if is_shown

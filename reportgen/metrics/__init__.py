@@ -173,7 +173,8 @@ def shown_figure(metric_id: str, estimate: Estimate) -> str:
 def told_apart(metric_id: str, *values: float) -> list[str]:
     """Figures that have no interval to go by: rounded, unless that makes two of them equal."""
     rough = [rough_percent(v) if FIGURES[metric_id].percent else decimal(v) for v in values]
-    return rough if len(set(rough)) == len(set(values)) else [printed(metric_id, v) for v in values]
+    fine = [printed(metric_id, v) for v in values]
+    return fine if len(set(fine)) > len(set(rough)) else rough
 
 
 def sign_of(metric_id: str) -> int:

@@ -154,8 +154,8 @@ def test_of_close_models_the_one_without_a_warning_is_preferred(order):
     found = concluded(order, Sound={"data": frame}, Skewed={"data": skewed})
     assert (found["choice"], found["next_step"]) == (
         None,
-        "Prefer Sound, which has no open warning. Skewed has one: its probabilities are too high. "
-        "Then choose a threshold.",
+        "To break the tie, prefer Sound, which has no open warning. Skewed has one: its "
+        "probabilities are too high. Then choose a threshold.",
     )
 
 

@@ -1,5 +1,7 @@
 """Honest PDFs from other machines pass, and say what could not be compared."""
 
+import pytest
+
 import reportgen
 from reportgen.charts import style
 from reportgen.render import html, notes
@@ -90,3 +92,18 @@ def test_an_axis_may_have_other_ticks(spec, verify):
     said = verify(pdf)
     assert (said.status, said.under("Differs")) == (0, "")
     assert "The exact wording and drawing of page" in said.under("Not checked")
+
+
+@pytest.mark.parametrize(("cost", "status"), [("123,457", 0), ("143,457", 1)])
+def test_an_earlier_version_may_have_rounded_a_cost_less(cost, status, verify):
+    costs = "deployment: {costs: {false_positive: 1234.57, false_negative: 1234.57}}"
+    model = "models: [{counts: {tp: 150, fn: 50, fp: 50, tn: 750}}]"
+    spec, page = write("data/spec.yaml", f"{model}\n{costs}\nsections: [thresholds]"), html.page
+
+    def as_then(*arguments, **keys):
+        return page(*arguments, **keys).replace("costs 120,000 as it", f"costs {cost} as it")
+
+    with installed(reportgen="1.3.9") as patch:
+        patch.setattr(html, "page", as_then)
+        pdf = pdf_of(reportgen.build(spec))
+    assert verify(pdf).status == status
