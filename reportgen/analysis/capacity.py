@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.analysis import runs
-from reportgen.analysis.comparison import pairs_of, with_holm
+from reportgen.analysis.comparison import Tested, pairs_of, recorded, with_holm
 from reportgen.analysis.evaluation import BinaryEvaluation
 from reportgen.analysis.pairing import pair
 from reportgen.analysis.thresholds import operating_point, rates_of, within
@@ -89,39 +89,38 @@ class Reviewed:
             return threshold, None, 0.0
         return threshold, tie, spare / self._load(score == tie)
 
-    @property
     def _flags(self) -> Array:
-        """Each row's chance of being reviewed."""
+        """Each row's chance of being reviewed. It is not kept, to spare the memory."""
         threshold, tie, drawn = self._cut
         above = self._score >= (np.inf if threshold is None else threshold)
         return np.asarray(above + drawn * (self._score == tie))
 
-    def _rates(self, flags: Array) -> Array:
-        """The share of each class that is flagged."""
-        sample = self.evaluation.sample
+    @cached_property
+    def _rates(self) -> Array:
+        """The share of each class that is reviewed."""
+        sample, flags = self.evaluation.sample, self._flags()
         flagged = [sample.design.total(flags * (sample.truth == c)) for c in (0, 1)]
         return np.asarray(flagged / self._sizes)
 
-    @cached_property
+    @property
     def recall(self) -> float:
-        return float(self._rates(self._flags)[1])
+        return float(self._rates[1])
 
     def _slope(self, reach: float) -> float:
         """The recall gained for each further share of cases reviewed, near the capacity."""
         negatives, positives = (np.append(0, own[::-1]) for own in self._ranking.flagged)
         loads = self._loads[0] * negatives + self._loads[1] * positives
         if not self._has_scores:  # nobody reviews what the model does not flag
-            loads, positives = (
-                own[loads <= self._load(self._score) + 1e-12] for own in (loads, positives)
-            )
+            flagged = loads <= self._load(self._score) + 1e-12
+            loads, positives = loads[flagged], positives[flagged]
         ends = np.clip(self.budget.capacity + np.array([-reach, reach]), 0, 1)
         return float(np.ptp(np.interp(ends, loads, positives)) / self._sizes[1] / np.ptp(ends))
 
     @cached_property
     def noise(self) -> tuple[Array, float]:
         """Each row's influence on the recall, and the variance that one more case would add."""
-        sample, flags = self.evaluation.sample, self._flags
-        centred = flags - self._rates(flags)[sample.truth]
+        sample, flags = self.evaluation.sample, self._flags()
+        centred = flags - self._rates[sample.truth]
         from_the_mean = flags - self._load(flags) if self.budget.prevalence is None else centred
         on_load = from_the_mean * self._loads[sample.truth]
         units = self._sizes / [max(self.evaluation.effective_cases(c), 1) for c in (0, 1)]
@@ -137,18 +136,15 @@ class Reviewed:
         e, recall, (influence, allowance) = self.evaluation, self.recall, self.noise
         variance = e.sample.design.variance(influence) + allowance
         cases = recall * (1 - recall) / variance if 0 < recall < 1 else e.effective_cases(1)
-        cases = min(
-            float(f"{cases:.10g}"), e.effective_cases(1)
-        )  # whatever order rows are summed in
+        cases = float(f"{cases:.10g}")  # the same whatever order the rows were summed in
+        cases = min(cases, e.effective_cases(1))
         ends = intervals.proportion(recall * cases, cases, e.level)
         return Estimate.of(recall, ends, f"Wilson, {METHOD}")
 
-    def point(self) -> OperatingPoint:
+    def point(self, untied: OperatingPoint | None) -> OperatingPoint:
+        """`untied` is `Thresholds.capacity`, which a model with scores has."""
         e, prevalence, (threshold, tie, drawn) = self.evaluation, self.budget.prevalence, self._cut
-        if self._has_scores:
-            found = operating_point(e, threshold, prevalence)
-        else:
-            found = OperatingPoint(threshold=None, metrics=rates_of(e.table, e, prevalence))
+        found = untied or OperatingPoint(threshold=None, metrics=rates_of(e.table, e, prevalence))
         if tie is not None:
             upper = found.metrics if threshold is not None else None
             found = operating_point(e, tie, prevalence) if self._has_scores else found
@@ -182,7 +178,7 @@ def reviewed(evaluation: BinaryEvaluation, budget: Budget) -> Reviewed | None:
 
 
 def gaps(models: Mapping[str, Reviewed], champion: str | None) -> list[Comparison]:
-    found = (_gap(pair, *map(models.__getitem__, pair)) for pair in pairs_of(models, champion))
+    found = (_gap((a, b), models[a], models[b]) for a, b in pairs_of(models, champion))
     return with_holm([comparison for comparison in found if comparison])
 
 
@@ -192,7 +188,8 @@ def _gap(names: tuple[str, str], a: Reviewed, b: Reviewed) -> Comparison | None:
     match, level = pair(names, *samples, 2), a.evaluation.level
     if not match.pairing.by:
         x, y = ((e.value, e.low, e.high) for e in (a.estimate, b.estimate))
-        return _recorded(names, differences.mover(x, y, level), "MOVER, unpaired")
+        unpaired = Tested(method="MOVER, unpaired", difference=differences.mover(x, y, level))
+        return recorded(match.pairing, AT_CAPACITY, unpaired)
     if match.rows:
         own, other = (
             reviewed(side.evaluation.of_rows(rows), side.budget)
@@ -213,17 +210,4 @@ def _gap(names: tuple[str, str], a: Reviewed, b: Reviewed) -> Comparison | None:
     nearer = differences.wald(max(abs(gap) - one_case, 0), variance, level)
     low, high = found.interval
     found = replace(found, interval=(low - one_case, high + one_case), p_value=nearer.p_value)
-    return _recorded(names, found, method)
-
-
-def _recorded(names: tuple[str, str], found: differences.Difference, method: str) -> Comparison:
-    low, high = found.interval
-    return Comparison(
-        a=names[0],
-        b=names[1],
-        metric=AT_CAPACITY,
-        difference=Estimate.of(found.value, (max(low, -1), min(high, 1)), method),
-        test=method,
-        p_value=found.p_value,
-        p_adjusted=None,
-    )
+    return recorded(match.pairing, AT_CAPACITY, Tested(method=method, difference=found))

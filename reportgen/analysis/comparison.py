@@ -12,7 +12,7 @@ from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.paired import Paired, Side
 from reportgen.analysis.pairing import Match, pair
 from reportgen.analysis.runs import Runs
-from reportgen.metrics import HEADLINE, METRICS
+from reportgen.metrics import FIGURES, HEADLINE, METRICS
 from reportgen.results import Comparison, Estimate, Pairing, Task, Unmodified
 from reportgen.stats import differences, significance
 from reportgen.stats.arrays import Array
@@ -110,7 +110,7 @@ def _compared(
         tested = {metric: _case_by_case(metric, paired) for metric in defined}
     for metric in metrics:
         if metric in tested:
-            yield _recorded(pairing, metric, tested[metric])
+            yield recorded(pairing, metric, tested[metric])
             continue
         name, lacking = (pairing.b, second) if first[metric].defined else (pairing.a, first)
         yield Comparison(
@@ -124,12 +124,12 @@ def _compared(
         )
 
 
-def _recorded(pairing: Pairing, metric: str, tested: Tested) -> Comparison:
+def recorded(pairing: Pairing, metric: str, tested: Tested) -> Comparison:
     found, textbook = tested.difference, None
     if delong := tested.delong:
         estimate = Estimate.of(delong.value, delong.interval, "DeLong")
         textbook = Unmodified(difference=estimate, p_value=delong.p_value)
-    least, most = METRICS[metric].range
+    least, most = FIGURES[metric].range
     widest = most - least
     low, high = found.interval
     return Comparison(

@@ -32,7 +32,6 @@ from reportgen.results import (
     Deployment,
     Metrics,
     ModelResult,
-    OperatingPoint,
     Pairing,
     Reversal,
     Task,
@@ -72,7 +71,7 @@ def analyse(
                 groups=groups[name],
                 test_set=test_set,
                 featured=featured,
-                at_capacity=within_budget[name].point() if name in within_budget else None,
+                within_budget=within_budget.get(name),
                 data=data,
                 spec=spec,
             )
@@ -153,12 +152,13 @@ def _model(
     groups: Slicings,
     test_set: int,
     featured: Sequence[int],
-    at_capacity: OperatingPoint | None,
+    within_budget: Reviewed | None,
     data: Dataset,
     spec: Spec,
 ) -> ModelResult:
     sample, confusion, classes = evaluation.sample, evaluation.confusion, data.classes
     at_thresholds, at_costs = _at_other_thresholds(evaluation, deployed, data, spec)
+    untied = at_thresholds.capacity if at_thresholds else None
     sensitivity = prevalence.sensitivities(deployed, data, featured)
     shown = {columns: groups[columns] for columns in data.slicings if columns in groups}
     target = featured[0] if featured else evaluation.classes - 1
@@ -198,7 +198,7 @@ def _model(
         sensitivity=sensitivity,
         curves=curves(evaluation, classes[target], target),
         thresholds=at_thresholds,
-        at_capacity=at_capacity,
+        at_capacity=within_budget.point(untied) if within_budget else None,
         costs=at_costs,
         calibration=calibration(evaluation),
         slices=tuple(group.result for found in shown.values() for group in found),

@@ -47,5 +47,6 @@ def _mark(axes: Axes, found: Sensitivity, pen: Pen, *, metric: str, plot_height:
         style.plot(axes, at, value, color=pen.colour, marker=pen.marker, markersize=4)
         # Where the two marks are close, one figure goes above its line and one below.
         is_second = projection.label == DEPLOYED
-        dy = 8 if value < (0.3 if is_second else 0.9) else -18 if is_second and value > 0.9 else -9
+        below = -18 if is_second and value > 0.9 else -9
+        dy = 8 if value < (0.3 if is_second else 0.9) else below
         label(axes, at, value, rough_percent(value), dx=4, dy=dy, align="left", fontweight="bold")

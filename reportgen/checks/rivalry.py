@@ -14,7 +14,7 @@ from reportgen.metrics import (
 from reportgen.results import Analysis, Comparison, Estimate, Limits, ModelResult, Task
 from reportgen.stats import differences
 from reportgen.stats.intervals import Level
-from reportgen.wording import number
+from reportgen.wording import in_points, number
 
 CHECK_ID = "difference-not-significant"  # whose limits say what a lead is
 OF_RANKING = {Task.BINARY: "roc_auc", Task.MULTICLASS: "roc_auc_macro"}
@@ -78,9 +78,7 @@ class Edge:
         return gap_as_supported(self.comparison.metric, self.estimate, value)
 
     def _with_unit(self, figure: str) -> str:
-        if not FIGURES[self.comparison.metric].percent:
-            return figure
-        return "1 point" if figure == "1" else f"{figure} points"
+        return in_points(figure) if FIGURES[self.comparison.metric].percent else figure
 
     def reversed(self) -> "Edge":
         return replace(self, model=self.rival, rival=self.model)

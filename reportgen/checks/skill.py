@@ -36,6 +36,11 @@ class Measured:
         return self.high < self.margin or self.is_constant
 
     @property
+    def is_useful(self) -> bool:
+        """Whether skill is shown, and may reach the margin."""
+        return self.is_shown and not self.is_below_margin
+
+    @property
     def is_absent(self) -> bool:
         """Whether no skill is shown, and useful skill is ruled out."""
         return self.is_defined and self.is_below_margin and not self.is_shown

@@ -74,7 +74,7 @@ def run(given: CheckInput) -> Answer:
     accuracy, recalls = model.metrics["accuracy"].value, model.recalls
     bar = accuracy - given.limits["gap"]
 
-    ranked = model.weakest_first[: len(recalls)]
+    ranked = model.judged_weakest_first
     weak = [label for label in ranked if recalls[label] <= bar and _is_clearly_below(given, label)]
     if not weak:
         return _without_a_weak_class(given, ranked, bar=bar)

@@ -97,7 +97,7 @@ def _without_skill(
         how = "barely better than guessing"
     if skill.runs_backwards(model, limits):
         how, step = "worse than guessing", "Check whether the predicted labels are swapped."
-    elif ranking and ranking.is_shown and not ranking.is_below_margin:
+    elif ranking and ranking.is_useful:
         how, section = f"{how} as used now", "thresholds" if model.thresholds else "confusion"
         step = ANOTHER_THRESHOLD if model.thresholds else OTHER_LABELS
     return Obstacle(
@@ -113,8 +113,9 @@ def _unsound(findings: Sequence[Finding]) -> Obstacle | None:
     if not (doubts := doubts_about_the_test(findings)):
         return None
     doubt = doubts[0]
-    told = "The test may flatter {models}." if doubt.check in SIGNS_OF_A_LEAK else ""
-    told = told or "The test does not give a true picture of {models}."
+    told = "The test does not give a true picture of {models}."
+    if doubt.check in SIGNS_OF_A_LEAK:
+        told = "The test may flatter {models}."
     return Obstacle(
         place="unsound",
         one=told,

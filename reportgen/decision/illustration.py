@@ -22,7 +22,7 @@ def illustration(analysis: Analysis, ranked: Sequence[ModelResult]) -> Illustrat
 
 def _weakest(models: Sequence[ModelResult]) -> Illustration:
     """The models take turns to name their weakest, so that a class which one fails shows."""
-    ranked = [model.weakest_first[: len(model.recalls)] for model in models]
+    ranked = [model.judged_weakest_first for model in models]
     in_turn = dict.fromkeys(label for labels in zip(*ranked, strict=False) for label in labels)
     first = models[0].recalls
     classes = sorted([*in_turn][:PICTURED_CLASSES], key=lambda label: first.get(label, 1))

@@ -118,11 +118,10 @@ def _of_finding(urgent: Sequence[Finding], choice: Choice) -> Step:
         return Step(text=together(first.step, reason), section=first.section)
     alike = [f for f in urgent if f.model and (f.check, f.step) == (first.check, first.step)]
     owners = joined(dict.fromkeys(model_name(str(f.model)) for f in alike), 3)
-    if len({f.model for f in alike}) > 1 and len({f.headline for f in alike}) > 1:
+    whose, close = {f.model for f in alike}, {model.name for model in choice.contenders}
+    if len(whose) > 1 and len({f.headline for f in alike}) > 1:
         reason = say("{model}: {reason}", model=model_name(first.model), reason=reason)
-    if len(choice.contenders) > NAMED_MODELS and {f.model for f in alike} >= {
-        m.name for m in choice.contenders
-    }:
+    if len(close) > NAMED_MODELS and whose >= close:
         owners = Prose("each of them")
     step = say("For {models}, {step}", models=owners, step=lowered(first.step))
     return Step(text=together(step, reason), section=first.section)

@@ -26,11 +26,11 @@ class Uses:
 def uses(analysis: Analysis, findings: Sequence[Finding], limits: Limits) -> Uses:
     (model,) = analysis.models
     ranking, labels = skill.of_ranking(model, limits), skill.of_predictions(model, limits)
-    judged = ({} if _is_useful(labels) else {"ranking": ranking}) | {"labelling": labels}
+    judged = ({} if labels.is_useful else {"ranking": ranking}) | {"labelling": labels}
     if analysis.positive:
-        only_ranks = model.threshold_assumed and ranking and _is_useful(ranking)
+        only_ranks = model.threshold_assumed and ranking and ranking.is_useful
         judged = {"ranking": ranking} | ({} if only_ranks else {"flagging": labels})
-    useful = {use: found for use, found in judged.items() if found and _is_useful(found)}
+    useful = {use: found for use, found in judged.items() if found and found.is_useful}
     has_poor_flags = any(f.check in OF_POOR_FLAGS and f.is_at_least("warning") for f in findings)
     good = [
         use
@@ -42,7 +42,3 @@ def uses(analysis: Analysis, findings: Sequence[Finding], limits: Limits) -> Use
         limited=[use for use in useful if use not in good],
         useless=[use for use, found in judged.items() if found and use not in useful],
     )
-
-
-def _is_useful(found: skill.Measured) -> bool:
-    return found.is_shown and not found.is_below_margin

@@ -140,10 +140,7 @@ class Entry:
 
     @property
     def label(self) -> str:
-        """A finding that does not count is not called by its severity."""
-        if self.finding.waiver:
-            return "waived"
-        return "related" if self.finding.covered_by else self.finding.severity
+        return self.finding.kind
 
     @property
     def headline(self) -> str:

@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from reportgen.errors import OutputError
 from reportgen.render import pictures
-from reportgen.render.blocks import Cell, Panel
+from reportgen.render.blocks import SHORT_WORD, Cell, Panel
 from reportgen.render.document import Document
 from reportgen.render.links import Linker
 from reportgen.render.summary import DENSITIES, Density, conclusion, summary
@@ -20,7 +20,7 @@ from reportgen.results import HouseStyle, Results
 from reportgen.wording import findings_in_all, pieces
 
 JOINT = re.compile(r"_(?=[^\W_])")
-FITS_A_PHONE, FITS_A_HEADLINE, FITS_A_CELL = 34, 22, 15  # letters
+FITS_A_PHONE, FITS_A_HEADLINE = 34, 22  # letters
 
 
 def _environment(overrides: Mapping[str, str]) -> jinja2.Environment:
@@ -38,7 +38,7 @@ def _environment(overrides: Mapping[str, str]) -> jinja2.Environment:
         "rows": _rows,
         "breakable": _breakable,
         "in_large_type": partial(_breakable, fitting=FITS_A_HEADLINE),
-        "in_a_cell": partial(_breakable, fitting=FITS_A_CELL),
+        "in_a_cell": partial(_breakable, fitting=SHORT_WORD),
     }
     return environment
 
@@ -67,7 +67,7 @@ def _prose(text: str, *, linker: Linker) -> Markup:
 
 def _linked(text: str, *, linker: Linker, is_heading: bool = False) -> Markup:
     parts = linker.in_heading(text) if is_heading else linker.in_text(text)
-    fitting = FITS_A_CELL if is_heading else FITS_A_PHONE
+    fitting = SHORT_WORD if is_heading else FITS_A_PHONE
     link = Markup('<a class="term" href="#{}">{}</a>')
     return Markup("").join(
         link.format(anchor, part) if anchor else _breakable(part, fitting) for part, anchor in parts

@@ -45,6 +45,13 @@ class Finding:
         """Whether it is open and more than a note."""
         return self.is_open and self.severity != "note"
 
+    @property
+    def kind(self) -> str:
+        """What it is called and counted as: its severity, unless it is waived or related."""
+        if self.waiver:
+            return "waived"
+        return "related" if self.covered_by else self.severity
+
     def is_at_least(self, severity: Severity) -> bool:
         return SEVERITIES.index(self.severity) <= SEVERITIES.index(severity)
 

@@ -92,11 +92,15 @@ class ModelResult:
         return self.at_deployment or self.metrics
 
     @property
-    def weakest_first(self) -> list[str]:
-        """The classes by recall, and of equals the larger first. Those not judged come last."""
+    def judged_weakest_first(self) -> list[str]:
+        """The judged classes by recall, and of equals the larger first."""
         recalls, counts = self.recalls, self.class_counts
-        judged = sorted(recalls, key=lambda c: (recalls[c], -counts[c].positives))
-        return [*judged, *(c for c in self.per_class if c not in recalls)]
+        return sorted(recalls, key=lambda c: (recalls[c], -counts[c].positives))
+
+    @property
+    def weakest_first(self) -> list[str]:
+        """The same, and then the classes that are not judged."""
+        return list(dict.fromkeys([*self.judged_weakest_first, *self.per_class]))
 
     @property
     def changes(self) -> tuple[Change, ...]:

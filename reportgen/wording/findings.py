@@ -16,10 +16,7 @@ KINDS = {
 
 
 def findings_in_all(findings: Iterable[Finding]) -> str:
-    """One that shares its cause with another is "related", whatever its severity."""
-    counts = Counter(
-        "waived" if f.waiver else "related" if f.covered_by else f.severity for f in findings
-    )
+    counts = Counter(finding.kind for finding in findings)
     if not counts:
         return "No check raised a finding."
     return f"In all: {joined(plural(counts[k], noun) for k, noun in KINDS.items() if counts[k])}."

@@ -43,9 +43,14 @@ def _without_trailing_zeros(digits: str) -> str:
     return digits.rstrip("0").rstrip(".") if "." in digits else digits
 
 
+def in_points(figure: str) -> str:
+    """A printed difference between two shares, with its unit."""
+    return "1 point" if figure == "1" else f"{figure} points"
+
+
 def points(value: float) -> str:
     """A difference between two shares, in percentage points."""
-    return f"{decimal(100 * abs(value), 1, (0,))} points"
+    return in_points(decimal(100 * abs(value), 1, (0,)))
 
 
 def number(value: float, figures: int = 3) -> str:

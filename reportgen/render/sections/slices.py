@@ -11,7 +11,16 @@ from reportgen.render.blocks import Block, Cell, Chart, Heading, Panel, Paragrap
 from reportgen.render.tables import cell, undefined_note
 from reportgen.render.view import View
 from reportgen.results import Estimate, ModelResult, Slice, Task
-from reportgen.wording import closed, decimal, joined, quoted, rough_percent, say, together
+from reportgen.wording import (
+    closed,
+    decimal,
+    in_points,
+    joined,
+    quoted,
+    rough_percent,
+    say,
+    together,
+)
 from reportgen.wording.groups import where
 
 CHECKS = ("weak-slice", "group-disparity")
@@ -196,7 +205,7 @@ def _impact_note(view: View, part: Slice) -> str:
 
 def _gap(metric: str, gap: Estimate) -> str:
     value, low, high = (gap_as_supported("recall", gap, v) for v in (gap.value, gap.low, gap.high))
-    return f"{in_prose(metric)} {value} {'point' if value == '1' else 'points'} ({low} to {high})"
+    return f"{in_prose(metric)} {in_points(value)} ({low} to {high})"
 
 
 def _table(view: View, model: ModelResult, columns: tuple[str, ...], *, last: bool) -> TextTable:
