@@ -144,14 +144,20 @@ def _rows(results: Results) -> Iterator[Claim]:
     models = View(results=results, files=ThemeFiles()).best_first
     for metric in (i for i in results.page_one.metrics if i in FIGURES):
         figures = [_figure(metric, with_basis(results, model).get(metric)) for model in models]
-        first_word = figure_name(results, metric).split()[0]  # the rest may be on the next line
-        pattern = f"^{_said(first_word)}" + "".join(figures)
+        pattern = f"^{_row_name(figure_name(results, metric))}" + "".join(figures)
         if results.conclusion is None and len(results.models) >= ONCE_TURNED_FROM:
             down = (
                 f"^{_said(m.name[:1])}{figure}" for m, figure in zip(models, figures, strict=True)
             )
             pattern += r"|\A" + "".join(f"(?=(?s:.*){row})" for row in down)
         yield Claim(name=f"the figures for {in_prose(metric)}", pattern=f"(?m){pattern}")
+
+
+def _row_name(name: str) -> str:
+    """The whole name, or its first words if the next one starts a later line."""
+    words = [_said(word) for word in name.split()]
+    wrapped = (f"{''.join(words[:n])}(?=(?s:.*?)\n{words[n]})" for n in range(1, len(words)))
+    return f"(?:{'|'.join([''.join(words), *wrapped])})"
 
 
 def _figure(metric: str, estimate: Estimate | None) -> str:

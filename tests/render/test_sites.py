@@ -29,10 +29,10 @@ def assert_sound(page, content, serious_violations):
     assert serious_violations(page, content) == []
 
 
-def in_markdown(page, serious_violations):
-    """The boxes around tables, and whether links are underlined, are the theme's own doing."""
+def in_markdown(page, serious_violations, *, but=()):
+    """A theme wraps tables in scrolling boxes of its own, which are not our content."""
     found = serious_violations(page, "article :is(p, li, table, h1, h2, h3)")
-    return [violation for violation in found if violation[0] != "link-in-text-block"]
+    return [violation for violation in found if violation[0] not in but]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,10 @@ def test_mkdocs_material(example, python, visit, serious_violations, monkeypatch
             visit(Path("s/site/index.html"), scheme=scheme), ".reportgen", serious_violations
         )
     page = visit(Path("s/site/reports/report.html"))
-    assert_sound(page, "article", lambda page, _: in_markdown(page, serious_violations))
+    unmarked = ["link-in-text-block"]  # Material underlines no link
+    assert_sound(
+        page, "article", lambda page, _: in_markdown(page, serious_violations, but=unmarked)
+    )
 
 
 def test_sphinx(example, python, visit, serious_violations):
