@@ -10,7 +10,7 @@ from reportgen.metrics.base import AVERAGES
 from reportgen.reference import range_of
 from reportgen.render import sections
 from reportgen.results import store
-from reportgen.spec import model
+from reportgen.spec import model, rules
 
 NOTICE = "<!-- Written by docs/generate.py from the code. -->"
 BLOCKS = {
@@ -19,8 +19,9 @@ BLOCKS = {
     "Reading keys": model.Reading,
     "`columns`": model.Columns,
     "`deployment`": model.StatedDeployment,
-    "`gates`": model.Gate,
-    "`waivers`": model.Waiver,
+    "`gates`": rules.Gate,
+    "`waivers`": rules.Waiver,
+    "`responses`": rules.Response,
     "`review`": model.Review,
     "`theme`": model.Theme,
 }
@@ -28,7 +29,7 @@ BLOCKS = {
 
 def _keys(block):
     inherited = {"data", *(model.Reading.model_fields if block is not model.Reading else ())}
-    for name, field in block.model_fields.items():
+    for name, field in block.written_keys().items():
         if name not in inherited:
             plain = isinstance(field.default, str | int | float)
             yield [

@@ -32,7 +32,9 @@ commands = typer.Typer(
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print errors only.")]
 Formats = Annotated[
     str,
-    typer.Option("--format", metavar="LIST", help="From html, pdf, json, markdown, fragment, csv."),
+    typer.Option(
+        "--format", metavar="LIST", help="From html, pdf, json, markdown, fragment, csv, summary."
+    ),
 ]
 StoredReport = Annotated[
     Path, typer.Argument(metavar="REPORT", help="A report.pdf or results.json.")

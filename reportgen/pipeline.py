@@ -14,7 +14,7 @@ from reportgen.assets import load_assets
 from reportgen.checks.runner import limits_in_force, run_checks
 from reportgen.decision import decide, gate_scope, metric_scope
 from reportgen.errors import DataError, SpecError
-from reportgen.metrics import METRICS, spellings
+from reportgen.metrics import FIGURES, spellings
 from reportgen.output.guard import check_targets
 from reportgen.output.inputs import inputs_of
 from reportgen.output.names import FORMATS
@@ -27,6 +27,7 @@ from reportgen.spec.fields import Vocabulary
 from reportgen.spec.load import LoadedSpec, load_file, load_mapping
 from reportgen.stored import results_of
 from reportgen.stored.file import open_stored
+from reportgen.stored.previous import earlier_reviews
 
 if TYPE_CHECKING:
     from reportgen.data.sample import Dataset
@@ -64,17 +65,27 @@ def review(
 ) -> Report:
     """Without `vet_gates`, a gate that the classes rule out just fails, as in a stored report."""
     spec, date, assets = loaded.spec, date or report_date(loaded), load_assets(loaded)
-    data = read_data(loaded, progress)
+    earlier, data = earlier_reviews(loaded), read_data(loaded, progress)
     if vet_gates:
         gate_scope.refuse_hopeless(loaded, data.classes)
-    from reportgen.analysis.followed import followed
+    from reportgen.analysis.gated import Gauge
+    from reportgen.analysis.reviews import with_earlier
     from reportgen.analysis.study import analyse
 
-    analysis = analyse(data, spec, progress)
-    limits = limits_in_force(spec.limits)
-    one_class = followed(data, spec, gate_scope.of_one_class(spec, data.classes))
-    answers = run_checks(analysis, limits)
-    conclusion, judgement = decide(analysis, answers, limits, spec, followed=one_class)
+    analysis = with_earlier(analyse(data, spec, progress), [e.results for e in earlier], spec, date)
+    last, limits = earlier[-1].results if earlier else None, limits_in_force(spec.limits)
+    gauge = Gauge(analysis=analysis, data=data, spec=spec, last=last)
+    read = [*data.inputs, *assets.inputs, *(e.input for e in earlier)]
+    made_from = provenance(loaded, read, date)
+    conclusion, judgement = decide(
+        analysis,
+        run_checks(analysis, limits),
+        limits,
+        spec,
+        gated=gauge.figures(gate_scope.of_positive(spec, data.classes)),
+        last=last,
+        today=made_from,
+    )
     results = Results(
         title=spec.title,
         conclusion=conclusion,
@@ -82,7 +93,7 @@ def review(
         **vars(judgement),
         presentation=assets.presentation,
         data=data.notes,
-        provenance=provenance(loaded, [*data.inputs, *assets.inputs], date),
+        provenance=made_from,
     )
     files = assets.files if run_templates else replace(assets.files, templates={})
     notices = [*loaded.notices, *assets.notices, *data.notices]
@@ -118,9 +129,11 @@ def read_data(loaded: LoadedSpec, progress: Progress) -> "Dataset":
 
 def validate(loaded: LoadedSpec, progress: Progress = silent) -> list[str]:
     """Everything that can refuse a build, and no more. Returns what was read and inferred."""
-    assets, data = load_assets(loaded), read_data(loaded, progress)
+    assets, earlier = load_assets(loaded), earlier_reviews(loaded)
+    data = read_data(loaded, progress)
     gate_scope.refuse_hopeless(loaded, data.classes)
     notes = [f"{note.source}: {note.text}" for note in data.notes]
+    notes += [f"{e.input.path}: The review of {e.results.provenance.date}." for e in earlier]
     return list(dict.fromkeys([*notes, *loaded.notices, *assets.notices, *data.notices]))
 
 
@@ -137,7 +150,7 @@ def load_spec(spec: SpecSource) -> LoadedSpec:
 def vocabulary() -> Vocabulary:
     return Vocabulary(
         metrics=spellings(),
-        ranges={metric.id: metric.range for metric in METRICS.values()},
+        ranges={metric.id: metric.range for metric in FIGURES.values()},
         limits=limits_in_force({}),
         sections=tuple(sections.TITLES),
     )

@@ -148,10 +148,12 @@ class Report:
         with self._blaming_the_file():
             if name == "csv":
                 return {FORMATS[name]: metrics_csv.render(self._results)}
-            from reportgen.render import html, markdown, pdf
+            from reportgen.render import html, markdown, pdf, pull_request
 
             if name == "markdown":
                 return markdown.render(self._document)
+            if name == "summary":
+                return {FORMATS[name]: pull_request.render(self._document.view).encode()}
             if name == "pdf":
                 return {FORMATS[name]: pdf.render(self._document, self._json)}
             if name == "fragment":  # where it will be included, and so any address, is unknown

@@ -85,20 +85,21 @@ def _differences(
         )
     wanted = a.evaluation.compared or usually_compared(a.evaluation.task)
     metrics = [metric for metric in wanted if all(metric in s.evaluation.headline for s in (a, b))]
-    compared = {c.metric: c for c in _compared(pairing, a, b, metrics, split=split)}
+    compared = {c.metric: c for c in differences_on(pairing, a, b, metrics, split=split)}
     strays = a.evaluation.strays | b.evaluation.strays
     if strays.any() and all(s.evaluation.confusion.class_rows[~strays].any() for s in (a, b)):
         # One case would hold as much of these averages as a whole class, and drown any lead.
         swayed = [metric for metric in metrics if METRICS[metric].by_class]
         split = split.take(~strays[a.evaluation.sample.truth]) if split else None
-        for c in _compared(pairing, a.without(strays), b.without(strays), swayed, split=split):
+        for c in differences_on(pairing, a.without(strays), b.without(strays), swayed, split=split):
             compared[c.metric] = replace(c, without=tuple(compress(classes, strays)))
     return list(compared.values())
 
 
-def _compared(
+def differences_on(
     pairing: Pairing, a: Side, b: Side, metrics: Sequence[str], *, split: Runs | None
 ) -> Iterator[Comparison]:
+    """The rows of `a` and `b` are in step, if the pairing matched any."""
     first, second = a.evaluation.headline, b.evaluation.headline
     defined = [metric for metric in metrics if first[metric].defined and second[metric].defined]
     paired = Paired(a=a, b=b, design=a.evaluation.sample.design)

@@ -1,30 +1,59 @@
 """The expected cost of the model's mistakes, and whether another threshold would cost less."""
 
+from dataclasses import replace
+from typing import TypeVar
+
 import numpy as np
 from scipy.special import ndtr
 
-from reportgen.analysis.evaluation import BinaryEvaluation
+from reportgen.analysis.evaluation import BinaryEvaluation, Evaluation
 from reportgen.analysis.thresholds import operating_point, score_axis
-from reportgen.results import Costs, Series
+from reportgen.data.sample import MISTAKES, Sample
+from reportgen.results import Costs, Estimate, Metrics, Series
 from reportgen.spec.model import ErrorCosts
-from reportgen.stats import significance
+from reportgen.stats import intervals, significance
 from reportgen.stats.arrays import Array, drawn, range_sums
 from reportgen.stats.confusion import Confusion
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.two_by_two import gamma_draws
 
+CASES_COSTED = 1000
+OF_COSTS = "MOVER of recall and specificity"
 RESAMPLES = 400
 RESAMPLED_STEPS = 1000
+NEARLY_FREE = 1e-12  # stands for a cost of 0, since every case needs some weight
+AnyEvaluation = TypeVar("AnyEvaluation", bound=Evaluation)
 
 
-def costs(
-    evaluation: BinaryEvaluation, stated: ErrorCosts, prevalence: float | None
-) -> Costs | None:
+def _mean_price(sample: Sample, kind: str) -> float:
+    at_stake = sample.truth == MISTAKES.index(kind)
+    return sample.design.total(sample.prices[kind]) / (sample.design.total(at_stake) or 1)
+
+
+def by_stakes(evaluation: AnyEvaluation) -> AnyEvaluation:
+    """Each case weighted by what a mistake on it costs, against the mean of its class.
+
+    Its recall is then the share of the positives' worth that is found, so a cost that differs from
+    case to case follows from the two rates as a fixed one does.
+    """
+    sample = evaluation.sample
+    if not sample.prices:
+        return evaluation
+    weight = np.ones(len(sample)) if sample.design.weight is None else sample.design.weight.copy()
+    for kind, price in sample.prices.items():
+        at_stake = sample.truth == MISTAKES.index(kind)
+        weight[at_stake] *= np.maximum(price[at_stake] / _mean_price(sample, kind), NEARLY_FREE)
+    return evaluation.on(sample.weighted(weight))
+
+
+def costs(by_cases: BinaryEvaluation, stated: ErrorCosts, prevalence: float | None) -> Costs | None:
+    evaluation = by_stakes(by_cases)
     cells, sample = evaluation.table.cells, evaluation.sample
     if not (cells.positives and cells.negatives):
         return None
     share = float(cells.positives / cells.total) if prevalence is None else prevalence
-    nobody, everybody = share * stated.false_negative, (1 - share) * stated.false_positive
+    price = {k: _mean_price(by_cases.sample, k) if k in sample.prices else p for k, p in stated}
+    nobody, everybody = share * price["false_negative"], (1 - share) * price["false_positive"]
 
     def cost(fpr: Array | float, recall: Array | float) -> Array:
         return np.asarray(everybody * fpr + nobody * (1 - recall))
@@ -42,26 +71,41 @@ def costs(
             )
             flags = ranking.scores.score >= threshold
             optimism = _optimism(evaluation, ranking, np.array([everybody, -nobody]))
-        axis, scores = score_axis(evaluation), ranking.scores
+        axis, scores = score_axis(by_cases), ranking.scores
         curve = drawn(
             cost(*(t.at_least(axis) / t.total for t in (scores.negative, scores.positive)))
         )
     error = _error(evaluation, flags, np.array([everybody, -nobody]))
     p_value = float(ndtr((cheapest - current) / error))
-    return Costs(
+    found = Costs(
         prevalence=share,
         current=current,
         flag_nobody=nobody,
         flag_everybody=everybody,
         cheapest_threshold=threshold,
         cheapest=cheapest,
-        at_cheapest=None if threshold is None else operating_point(evaluation, threshold, share),
+        at_cheapest=None if threshold is None else operating_point(by_cases, threshold, share),
         optimism=optimism,
         saving=current - cheapest - optimism,
         error=error,
         p_value=significance.bonferroni(p_value, Costs.LOOKS if ranking else 1),
         curve=curve,
     )
+    rates = evaluation.metrics(("recall", "specificity"))
+    return replace(found, per_thousand=with_interval(CASES_COSTED * current, found, rates))
+
+
+def with_interval(value: float, costs: Costs, rates: Metrics, *, least: float = 0) -> Estimate:
+    """`value` with an interval from those of the two rates, which rest on different cases."""
+    misses, alarms = CASES_COSTED * costs.flag_nobody, CASES_COSTED * costs.flag_everybody
+    found, spared = rates["recall"], rates["specificity"]
+    below, above = intervals.difference(
+        0,
+        (misses * (found.value - found.high), misses * (found.value - found.low)),
+        0,
+        (alarms * (spared.low - spared.value), alarms * (spared.high - spared.value)),
+    )
+    return Estimate.of(value, (max(value + below, least), value + above), OF_COSTS)
 
 
 def _optimism(evaluation: BinaryEvaluation, ranking: Ranking, stakes: Array) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.analysis import calendar, reference, shifts
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.histories import Histories, histories
-from reportgen.data.sample import Sample, Training
+from reportgen.data.sample import Sample
 from reportgen.metrics import METRICS, counts
 from reportgen.results import (
     REFERENCE,
@@ -99,9 +99,11 @@ class Timeline:
 def drift(
     evaluation: Evaluation,
     earlier: Sample | None,
-    training: Training | None,
     names: tuple[str, ...],
+    *,
+    trained_on: float | None,
 ) -> Drift | None:
+    """`trained_on` is the share of the `earlier` cases that is known to be training data."""
     sample, unit, undated = evaluation.sample, None, 0
     by_date = by_file = None
     if sample.time is not None:
@@ -123,9 +125,8 @@ def drift(
     subject = _clearest_class(every)
     changes: list[Change] = []
     periods: list[Period] = []
-    if by_file and earlier is not None:
-        seen = reference.trained_on(earlier, sample, training)
-        changes += [replace(change, trained_on=seen) for change in _changes(by_file, subject)]
+    if by_file:
+        changes += [replace(change, trained_on=trained_on) for change in _changes(by_file, subject)]
     if by_date:
         changes += _changes(by_date, subject)
         periods += [by_date.stretch(p, p + 1, subject) for p in range(len(by_date.labels))]

@@ -15,6 +15,7 @@ from reportgen.results import EVERY_CLASS, Outcomes, Shift
 from reportgen.stats import intervals, significance
 from reportgen.stats.arrays import Array, dot, ratio
 from reportgen.stats.intervals import Level
+from reportgen.stats.stability import stability_index
 from reportgen.stats.strata import Strata, mean_moves, steady_rates
 
 FEWEST_CASES = 10
@@ -111,14 +112,6 @@ def mean_recall(before: Array, after: Array) -> Shift | None:
         before=float(then.mean()),
         after=float(now.mean()),
     )
-
-
-def stability_index(before: Array, after: Array) -> float:
-    """The population stability index of two rows of counts. An empty bin gets half a case."""
-    used = before + after > 0
-    then, now = (np.where(counts > 0, counts, 0.5)[used] for counts in (before, after))
-    p, q = then / then.sum(), now / now.sum()
-    return dot(q - p, np.log(q / p))
 
 
 def inputs(subject: str, before: Array, after: Array) -> Shift:

@@ -1,6 +1,7 @@
 """Run every analysis that the data allows, for each model and across them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import compress
 
 from reportgen.analysis import (
@@ -9,7 +10,10 @@ from reportgen.analysis import (
     impact,
     population,
     prevalence,
+    reference,
     runs,
+    samples,
+    scale,
     simpson,
     slices,
 )
@@ -20,10 +24,12 @@ from reportgen.analysis.comparison import compare
 from reportgen.analysis.costs import costs
 from reportgen.analysis.curves import curves
 from reportgen.analysis.evaluation import BinaryEvaluation, Evaluation
+from reportgen.analysis.grades import grades
 from reportgen.analysis.leakage import leakage
+from reportgen.analysis.rivals import against_champion
 from reportgen.analysis.slices import Group
 from reportgen.analysis.thresholds import thresholds
-from reportgen.data.sample import Dataset
+from reportgen.data.sample import Dataset, Sample
 from reportgen.metrics import METRICS
 from reportgen.metrics.caveats import with_caveats
 from reportgen.results import (
@@ -34,6 +40,7 @@ from reportgen.results import (
     ModelResult,
     Pairing,
     Reversal,
+    SampleResult,
     Task,
     Thresholds,
 )
@@ -77,8 +84,12 @@ def analyse(
             )
         )
     task = Task.of(len(data.classes))
-    stated, shares = spec.deployment.costs, data.class_shares
-    return Analysis(
+    shares, columns = (
+        data.class_shares,
+        spec.deployment.costs.columns if spec.deployment.costs else {},
+    )
+    fixed = {kind: price for kind, price in spec.deployment.costs or () if kind not in columns}
+    analysis = Analysis(
         task=task,
         classes=data.classes,
         positive=data.classes[1] if task is Task.BINARY else None,
@@ -87,15 +98,16 @@ def analyse(
             class_shares=None
             if shares is None
             else dict(zip(data.classes, series(shares), strict=True)),
-            false_positive_cost=stated.false_positive if stated else None,
-            false_negative_cost=stated.false_negative if stated else None,
+            false_positive_cost=fixed.get("false_positive"),
+            false_negative_cost=fixed.get("false_negative"),
             capacity=spec.deployment.capacity,
+            cost_columns=columns,
         ),
         small_group=slices.SMALL,
         protected=data.protected,
         protected_assumed=bool(data.protected) and spec.protected is None,
         favourable=None if data.favourable is None else data.classes[data.favourable],
-        models=tuple(models),
+        models=tuple(map(scale.as_written, models)),
         pairings=tuple(pairings),
         comparisons=tuple(comparisons),
         reversals=_reversals(evaluations, groups, pairings),
@@ -109,6 +121,13 @@ def analyse(
         ),
         featured_classes=tuple(data.classes[c] for c in featured),
     )
+    if spec.champion is None:
+        return analysis
+    progress(f"Comparing with {spec.champion}")
+    changes = against_champion(
+        analysis, evaluations, champion=spec.champion, slicings=data.slicings
+    )
+    return replace(analysis, changes=tuple(changes))
 
 
 def _slicings(evaluation: Evaluation, deployed: Evaluation, data: Dataset, spec: Spec) -> Slicings:
@@ -161,7 +180,11 @@ def _model(
     untied = at_thresholds.capacity if at_thresholds else None
     sensitivity = prevalence.sensitivities(deployed, data, featured)
     shown = {columns: groups[columns] for columns in data.slicings if columns in groups}
+    earlier = data.references.get(name)
     target = featured[0] if featured else evaluation.classes - 1
+    beside, judged_sample = samples.side_by_side(
+        evaluation, data.beside.get(name, {}), data.training
+    )
     return ModelResult(
         name=name,
         rows=sample.cases,
@@ -171,6 +194,7 @@ def _model(
         threshold=sample.threshold,
         threshold_assumed=sample.threshold_assumed,
         score_type=sample.score_type,
+        lower_is_positive=sample.lower_is_positive,
         confusion=tuple(map(tuple, confusion.matrix(confusion.rows).astype(int).tolist())),
         weighted_confusion=None
         if sample.design.weight is None
@@ -209,11 +233,24 @@ def _model(
         ),
         leakage=leakage(evaluation, data.training, classes),
         population=population.population(evaluation, deployed, data.population),
-        drift=drift.drift(evaluation, data.references.get(name), data.training, classes),
+        drift=drift.drift(evaluation, earlier, classes, trained_on=_trained_on(name, data, beside)),
         unlabelled=drift.unlabelled(evaluation),
         runs=runs.spread(evaluation),
         repeats=runs.repeats(evaluation.sample),
+        samples=beside,
+        judged_sample=judged_sample,
+        grades=grades(evaluation),
     )
+
+
+def _trained_on(name: str, data: Dataset, beside: Sequence[SampleResult]) -> float | None:
+    """The share of a model's reference that is training data: all, if it is that sample's file."""
+    if (earlier := data.references.get(name)) is None:
+        return None
+    trained = (data.beside[name][each.name] for each in beside if each.training)
+    if any(isinstance(own, Sample) and own.source == earlier.source for own in trained):
+        return 1.0
+    return reference.trained_on(earlier, data.samples[name], data.training)
 
 
 def _asked_for(spec: Spec) -> list[str]:

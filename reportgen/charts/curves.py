@@ -26,7 +26,7 @@ def roc(curves: Lines) -> Figure:
 
 
 def gains(curves: Lines) -> Figure:
-    return _recall_against(curves, "flagged", "Share of cases reviewed, highest scores first")
+    return _recall_against(curves, "flagged", "Share of cases reviewed, the likeliest first")
 
 
 def precision_recall(curves: Lines) -> Figure:

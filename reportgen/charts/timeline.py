@@ -1,4 +1,4 @@
-"""Volume and metrics by period."""
+"""Volume and metrics by period, and metrics by review."""
 
 from collections.abc import Mapping, Sequence
 
@@ -10,6 +10,7 @@ from reportgen.charts import style
 from reportgen.charts.style import INK, Pen
 from reportgen.results import Estimate, Period
 
+Placed = Sequence[tuple[Mapping[int, Estimate], Pen]]  # each line by its places along the axis
 HEIGHT = 105
 OBSERVED = style.neutral_pen(0)
 
@@ -58,10 +59,22 @@ def forecasts(observed: Sequence[Period], series: Sequence[tuple[Sequence[Period
 
 def _lines(series: Sequence[tuple[Mapping[str, Estimate], Pen]], *, percent: bool) -> Figure:
     labels = sorted({label for estimates, _ in series for label in estimates})
-    highest = max((e.high for own, _ in series for e in own.values() if e.defined), default=1)
-    figure, axes = _by_period(labels, style.scale(0, highest, percent=percent, steps=4))
-    for estimates, pen in series:
-        x = [labels.index(label) for label in estimates]
+    placed = [({labels.index(label): e for label, e in own.items()}, pen) for own, pen in series]
+    return _bands(labels, placed, percent=percent, from_zero=True)
+
+
+def reviews(labels: Sequence[str], series: Placed, *, percent: bool) -> Figure:
+    """A metric from review to review. It moves by little, so the axis need not start at 0."""
+    return _bands(labels, series, percent=percent, from_zero=False)
+
+
+def _bands(labels: Sequence[str], series: Placed, *, percent: bool, from_zero: bool) -> Figure:
+    known = [e for own, _ in series for e in own.values() if e.defined]
+    ends = [end for e in known for end in (e.low, e.value, e.high) if np.isfinite(end)]
+    low, high = 0 if from_zero else min(ends, default=0), max(ends, default=1)
+    figure, axes = _by_period(labels, style.scale(low, high, percent=percent, steps=4))
+    for estimates, pen in (own for own in series if own[0]):
+        x = list(estimates)
         value, low, high = np.array([(e.value, e.low, e.high) for e in estimates.values()]).T
         axes.fill_between(x, low, high, color=pen.colour, alpha=0.15 * pen.alpha, linewidth=0)
         style.plot(axes, x, value, marker=pen.marker, markersize=2, **pen.line)

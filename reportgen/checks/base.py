@@ -81,6 +81,10 @@ class CheckInput:
     limits: Mapping[str, float]  # its own
     all_limits: Limits
 
+    @classmethod
+    def of(cls, check: str, analysis: Analysis, model: ModelResult, limits: Limits) -> "CheckInput":
+        return cls(analysis=analysis, model=model, limits=limits[check], all_limits=limits)
+
     @property
     def positive(self) -> str:
         """The positive class, for a check of two classes."""

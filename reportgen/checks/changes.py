@@ -10,6 +10,8 @@ from reportgen.checks.base import CheckInput
 from reportgen.checks.doubt import Z_TO_PASS
 from reportgen.results import (
     EVERY_CLASS,
+    NOT_TRAINING_DATA,
+    TRAINING_DATA,
     Analysis,
     Change,
     Estimate,
@@ -26,8 +28,6 @@ NEEDS_HISTORY = "needs a time column with several periods, or a reference_file"
 CLEAR = 0.05  # the p-value for a second question about a change that has been shown
 Z_FOR_THE_MIX = 2.81  # p = 0.005: the answer that reassures needs the stronger evidence
 OVERFITTED = 0.02  # the least fall in ROC AUC, or else in mean recall, that is put down to it
-TRAINING_DATA = 0.5  # the share from which a reference counts as the training data
-NOT_TRAINING_DATA = 0.05  # and up to which it counts as unseen
 NOT_THE_MIX = "A mere change in the mix of classes would not look like this."
 MAY_BE_OVERFITTING = (
     "It is drift if the model never saw the reference, and may be overfitting if it was trained "

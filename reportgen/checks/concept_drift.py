@@ -89,11 +89,12 @@ def _finding(given: CheckInput, found: Drifted, every: Sequence[Drifted]) -> Fir
         "share": changes.share_of(outcomes.odds) if outcomes else change.concept.size,
     }
     if skill and changes.is_flattered(given, change):
+        holder = "sample" if any(each.training for each in given.model.samples) else "file"
         return Fired(
             severity="note",
             headline="The reference is training data, on which the model does better",
             detail=(
-                f"{changes.comparing(change)}, {skill.told}. The training file holds "
+                f"{changes.comparing(change)}, {skill.told}. The training {holder} holds "
                 f"{rough_percent(change.trained_on or 0)} of the reference. "
                 "Overfitting alone gives such a gap, so it cannot show whether there is drift too."
             ),

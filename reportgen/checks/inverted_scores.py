@@ -23,9 +23,15 @@ def run(given: CheckInput) -> Answer:
         )
         return doubt.cannot_tell(f"{found}, and could be as low as {decimal(auc.low)}", needed)
     pair = "A class's own cases outscore those of other classes"
+    advice = "Check which class is set as positive, and which class the score column belongs to."
     if given.analysis.positive:
         negative, positive = map(quoted, given.analysis.classes)
         pair = f"The {positive} cases outscore the {negative} ones"
+        key = f"If a low score means {positive}, as on a scorecard, write lower_is_positive: true."
+        if model.lower_is_positive:
+            pair = f"The {positive} cases score below the {negative} ones"
+            key = f"If a high score means {positive}, remove lower_is_positive."
+        advice = f"{advice} {key}"
     return Fired(
         severity="critical",
         headline="The scores run backwards",
@@ -34,7 +40,7 @@ def run(given: CheckInput) -> Answer:
             f"among {plural(model.judged_rows, 'case')}; chance gives 50%. Reversed, the ROC "
             f"AUC would be {decimal(1 - auc.value)}."
         ),
-        advice="Check which class is set as positive, and which class the score column belongs to.",
+        advice=advice,
         evidence={"roc_auc": auc.value, "high": auc.high},
     )
 
@@ -43,7 +49,9 @@ CHECK = Check(
     id="inverted-scores",
     question="Do higher scores go with the wrong class?",
     explanation=(
-        "A ROC AUC clearly below 0.5 nearly always means that the score belongs to the other class."
+        "A ROC AUC clearly below 0.5 nearly always means that the score belongs to the other "
+        "class, or that it is in points on which higher is safer and needs "
+        "`lower_is_positive`."
     ),
     limits={
         "auc": Limit(default=0.45, meaning="the ROC AUC at or below which scores count as reversed")

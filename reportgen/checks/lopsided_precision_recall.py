@@ -24,9 +24,10 @@ def _cheaper_threshold_mends(model: ModelResult, *, recall_is_low: bool) -> bool
         return False
     if model.costs.cheapest_threshold is None:
         return recall_is_low == (model.costs.simple_rule[0] == "everybody")
-    return model.threshold is not None and recall_is_low == (
-        model.costs.cheapest_threshold < model.threshold
-    )
+    if model.threshold is None:
+        return False
+    move = model.costs.cheapest_threshold - model.threshold
+    return recall_is_low == (move > 0 if model.lower_is_positive else move < 0)
 
 
 def run(given: CheckInput) -> Answer:

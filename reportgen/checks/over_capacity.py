@@ -52,7 +52,12 @@ def _fired(given: CheckInput, flagged: Estimate, capacity: float) -> Fired:
         at = exact(point.threshold)
         advice = f"Set the threshold to {at}, or find more capacity."
         if point.reviewed < 1:
-            advice = f"Review the highest scores first, down to {at}, or find more capacity."
+            order = (
+                "lowest scores first, up"
+                if model.lower_is_positive
+                else "highest scores first, down"
+            )
+            advice = f"Review the {order} to {at}, or find more capacity."
     return Fired(
         severity="note" if model.threshold_assumed else "warning",
         headline=f"{headline}, at the assumed threshold" if model.threshold_assumed else headline,

@@ -34,8 +34,7 @@ def _answers(check: Check, analysis: Analysis, limits: Limits) -> Iterator[Answe
     def ask(model: ModelResult) -> Answer:
         if check.task and check.task is not analysis.task:
             return NotApplicable(NEEDS[check.task])
-        own = limits[check.id]
-        return check.run(CheckInput(analysis=analysis, model=model, limits=own, all_limits=limits))
+        return check.run(CheckInput.of(check.id, analysis, model, limits))
 
     models = analysis.models[:1] if check.scope == "report" else analysis.models
     answers = [ask(model) for model in models]

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.data import groups
+from reportgen.data import groups, scorecard
 from reportgen.data.classes import Settled
 from reportgen.data.dates import stray_date_notes
 from reportgen.data.keys import first_seen_codes, paired_hash, repeated
+from reportgen.data.labels import LabelColumn
 from reportgen.data.matching import Matched
 from reportgen.data.outputs import Outputs, outputs
 from reportgen.data.plan import SamplePlan
 from reportgen.data.roles.chosen import Roles
-from reportgen.data.sample import MISSING, Feature, Sample, taken
+from reportgen.data.sample import MISSING, Feature, Pending, Sample, taken
 from reportgen.data.screening import IGNORED, Screening
 from reportgen.errors import DataError
 from reportgen.read.collectors import NO_KEY
@@ -44,6 +45,8 @@ def from_file(
     rows.lacking(label, blank, "true label")
     _screen_context(rows)
     run, run_notes = _runs(rows)
+    grade, grade_notes = scorecard.grades(plan, rows, classes=k)
+    prices = scorecard.prices(rows, truth) if classes.task is Task.BINARY else {}
     slices, features, attribute_notes = _attributes(plan, rows)
     ids = rows.values("id")
     sample = Sample(
@@ -54,11 +57,14 @@ def from_file(
         score_type=None if output.score is None else plan.model.score_type,
         threshold=output.threshold,
         threshold_assumed=output.threshold_assumed,
+        lower_is_positive=plan.model.lower_is_positive,
         confidence=output.confidence,
         ids=contents[roles.truth_id].array("key") if ids is None and roles.truth_id else ids,
         cluster_keys=rows.values("cluster"),
         run=run,
         time=rows.values("time"),
+        grade=grade,
+        prices=prices,
         slices=slices,
         features=features,
         source=roles.table.label,
@@ -66,11 +72,33 @@ def from_file(
         unlabelled=_unlabelled(rows, blank, output) if classes.task is Task.BINARY else (0, 0),
     )
     sample = _kept(sample, rows)
+    scorecard.refuse_free_mistakes(sample, roles)
     cluster, cluster_notes = _clusters(sample, roles, contents)
     notes = [*labels.notes, *output_notes, *classes.merges(contents[label]), *rows.notes]
-    notes += [*run_notes, *attribute_notes, *cluster_notes]
+    notes += [*run_notes, *grade_notes, *attribute_notes, *cluster_notes]
     notes += stray_date_notes(roles.table.label, sample.time, sample.design.count)
     return replace(sample, design=replace(sample.design, cluster=cluster)), notes
+
+
+def pending(
+    plan: SamplePlan, contents: Contents, settled: Settled, *, exclude: bool
+) -> tuple[Pending, list[DataNote]]:
+    """The rows of a sample that has no outcomes."""
+    rows = Screening(plan.roles, contents, join=None, exclude=exclude)
+    rows.count = _counts(rows)
+    ref = plan.roles.columns.get("prediction")
+    prediction = LabelColumn(column=contents[ref], is_truth=False, ignored=None) if ref else None
+    output, notes = outputs(plan, prediction, rows, settled)
+    _screen_context(rows)
+    kept = _kept_rows(rows)
+    kept = np.arange(len(output.predicted)) if kept is None else kept
+    design = Design(count=rows.count, weight=rows.values("weight"), cluster=rows.values("cluster"))
+    return Pending(
+        predicted=output.predicted[kept],
+        design=design.take(kept),
+        score=taken(output.score, kept),
+        confidence=taken(output.confidence, kept),
+    ), [*notes, *rows.notes]
 
 
 def _counts(rows: Screening) -> Array | None:
@@ -145,21 +173,25 @@ def _unlabelled(rows: Screening, blank: Array, output: Outputs) -> tuple[int, in
     return rows.cases(unlabelled & (output.predicted == 0)), rows.cases(unlabelled & flagged)
 
 
-def _kept(sample: Sample, screening: Screening) -> Sample:
-    """Without the rows that were left out, or that stand for no case."""
+def _kept_rows(screening: Screening) -> Array | None:
+    """Those that were not left out, and that stand for some case. None if that is all of them."""
     dropped, count = screening.dropped, screening.count
     if count is not None and (count == 0).any():
         dropped = count == 0 if dropped is None else dropped | (count == 0)
     if dropped is None:
-        return sample
+        return None
     if dropped.all():
-        reasons = [f"{plural(cases, 'row')} with {why}" for why, cases in sample.exclusions.items()]
+        reasons = [f"{plural(n, 'row')} with {why}" for why, n in screening.exclusions.items()]
         raise DataError(
-            f"{sample.source}: no usable row is left ({'; '.join(reasons) or 'every count is 0'}). "
-            "Check the columns named "
-            "in the spec."
+            f"{screening.roles.table.label}: no usable row is left "
+            f"({'; '.join(reasons) or 'every count is 0'}). Check the columns named in the spec."
         )
-    rows = np.flatnonzero(~dropped)
+    return np.flatnonzero(~dropped)
+
+
+def _kept(sample: Sample, screening: Screening) -> Sample:
+    if (rows := _kept_rows(screening)) is None:
+        return sample
     return replace(
         sample,
         truth=sample.truth[rows],
@@ -171,6 +203,8 @@ def _kept(sample: Sample, screening: Screening) -> Sample:
         cluster_keys=taken(sample.cluster_keys, rows),
         run=taken(sample.run, rows),
         time=taken(sample.time, rows),
+        grade=taken(sample.grade, rows),
+        prices={kind: column[rows] for kind, column in sample.prices.items()},
         slices={name: column[rows] for name, column in sample.slices.items()},
         features={name: column[rows] for name, column in sample.features.items()},
         positions=rows,

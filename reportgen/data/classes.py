@@ -38,7 +38,7 @@ class Settled:
 
 
 def settle(
-    loaded: LoadedSpec, classes: Classes, models: Sequence[Roles], contents: Contents
+    loaded: LoadedSpec, classes: Classes, models: Sequence[SamplePlan], contents: Contents
 ) -> tuple[Settled, list[DataNote]]:
     """Put the positive class last, where there are two."""
     spec, notes = loaded.spec, list[DataNote]()
@@ -51,8 +51,9 @@ def settle(
         text = f"The positive class is {quoted(classes.names[target])}, {why}."
         notes.append(DataNote(source=SPEC, kind="inferred", text=text))
     if not (spec.columns.score or any(model.columns.score for model in spec.models)):
-        for roles in models:
-            _check_scored_class(roles, classes, target)
+        for own in models:
+            if not own.model.lower_is_positive:
+                _check_scored_class(own.roles, classes, target)
     return Settled(classes=classes.positive_last(target), listed=listed, target=1), notes
 
 
@@ -107,24 +108,26 @@ def _names_for_typed_counts(loaded: LoadedSpec) -> list[str]:
 
 
 def _positive(
-    loaded: LoadedSpec, classes: Classes, models: Sequence[Roles], contents: Contents
+    loaded: LoadedSpec, classes: Classes, models: Sequence[SamplePlan], contents: Contents
 ) -> tuple[int, str]:
     """The positive class where the spec names none, and the reason."""
     spec = loaded.spec
     meanings = {TRUTH_VALUES.get(spelling(alias)): name for alias, name in classes.aliases.items()}
     if "0" in meanings and "1" in meanings and meanings["0"] != meanings["1"]:
         return classes.names.index(meanings["1"]), "as the labels mean no and yes"
-    lone = [roles for roles in models if roles.scores.single]
-    scored = {_scored_class(roles, classes) for roles in lone}
+    lone = [own for own in models if own.roles.scores.single]
+    # A score on which lower is positive may be named after either class.
+    rising = [own.roles for own in lone if not own.model.lower_is_positive]
+    scored = {_scored_class(roles, classes) for roles in rising}
     if len(scored) == 1 and (target := scored.pop()) is not None:
         return target, "as the score column is named after it"
-    favoured = {_predicted_when_high(roles, classes, contents) for roles in lone}
+    favoured = {_predicted_when_high(roles, classes, contents) for roles in rising}
     if len(favoured) == 1 and (target := favoured.pop()) is not None:
         return target, "as it is predicted where the score is high"
     if not models and (not spec.classes or any(model.counts for model in spec.models)):
         return 1, "as it is listed second"
     sizes = (
-        _class_sizes(models[0], classes, contents)
+        _class_sizes(models[0].roles, classes, contents)
         if models
         else np.sum(spec.models[0].cells or [], axis=1)
     )

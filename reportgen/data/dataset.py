@@ -1,6 +1,6 @@
 """Everything that was loaded as one Dataset: classes, samples, and the notes on each table."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,16 +9,22 @@ from reportgen.data import assemble, classes, deployment, labels, one_hot
 from reportgen.data.groups import MAX_SLICE_VALUES
 from reportgen.data.keys import paired_hash
 from reportgen.data.matching import full_stop_hints, label_hints, matched
-from reportgen.data.plan import Plan
+from reportgen.data.plan import Plan, SamplePlan
 from reportgen.data.protected import protected_columns
+from reportgen.data.roles.chosen import ScoreColumns
 from reportgen.data.roles.confirm import confirmed, with_score_understood
-from reportgen.data.sample import Dataset, Sample
+from reportgen.data.roles.pending import NO_OUTCOMES_YET
+from reportgen.data.sample import Dataset, Pending, Sample
+from reportgen.data.spellings import spelling
 from reportgen.data.training import training
 from reportgen.errors import DataError, listing
 from reportgen.read.contents import Contents
+from reportgen.read.numbers import NO_VALUE
 from reportgen.results import DataNote, Input
 from reportgen.spec.load import LoadedSpec
 from reportgen.spec.model import Model
+from reportgen.spec.rules import EVERY
+from reportgen.stats.arrays import tally
 from reportgen.wording import joined
 
 
@@ -32,26 +38,34 @@ def dataset(loaded: LoadedSpec, plan: Plan, contents: Contents) -> Dataset:
             own.roles, contents, model=own.model, classes=len(found.names)
         )
     )
-    settled, more = classes.settle(loaded, found, [own.roles for own in plan.samples], contents)
+    settled, more = classes.settle(loaded, found, plan.samples, contents)
     notes += more
     hints = [*(h for own in plan.samples for h in own.roles.hints), *label_hints(spec, rows)]
     hints += [] if spec.classes else full_stop_hints(rows, found.names)
-    model_rows = dict(zip(plan.models, rows, strict=False))
-    reference_rows = dict(zip(plan.references, rows[len(plan.models) :], strict=True))
-    samples, references, seen = {}, {}, None
+    rows_at = {own.location: each for own, each in zip(plan.samples, rows, strict=True)}
+
+    def assembled(own: SamplePlan) -> Sample:
+        sample, more = assemble.from_file(
+            own, rows_at[own.location], contents, settled, exclude=exclude
+        )
+        notes.extend(more)
+        return sample
+
+    samples, seen = {}, None
     for index, (name, model) in enumerate(zip(spec.model_names, spec.models, strict=True)):
         if name in plan.models:
-            samples[name], more = assemble.from_file(
-                plan.models[name], model_rows[name], contents, settled, exclude=exclude
-            )
-            notes += more
+            samples[name] = assembled(plan.models[name])
         else:
             samples[name] = _typed(model, settled, loaded.where("models", index))
     _check_intersections(loaded, samples.values())
-    for name, reference in plan.references.items():
-        references[name], more = assemble.from_file(
-            reference, reference_rows[name], contents, settled, exclude=exclude
-        )
+    references = {name: assembled(own) for name, own in plan.references.items()}
+    beside: dict[str, dict[str, Sample | Pending]] = {name: {} for name, _ in plan.beside}
+    for (name, label), own in plan.beside.items():
+        if own.has_outcomes:
+            beside[name][label] = assembled(own)
+            continue
+        own = _read_like(own, plan.models[name])
+        beside[name][label], more = assemble.pending(own, contents, settled, exclude=exclude)
         notes += more
     if plan.training:
         seen, more = training(plan.training, contents, exclude=exclude)
@@ -77,6 +91,8 @@ def dataset(loaded: LoadedSpec, plan: Plan, contents: Contents) -> Dataset:
         protected=protected,
         favourable=favourable,
         references=references,
+        beside=beside,
+        gated_classes=_gated_classes(loaded, settled, samples.values()),
         training=seen,
         notes=_by_source(plan, contents, [*hints, *notes]),
         inputs=_inputs(contents),
@@ -85,12 +101,43 @@ def dataset(loaded: LoadedSpec, plan: Plan, contents: Contents) -> Dataset:
     )
 
 
+def _read_like(pending: SamplePlan, judged: SamplePlan) -> SamplePlan:
+    """Where all rows showed a model's score to be a confidence, it is one in every sample."""
+    if not (judged.roles.scores.confidence and (name := pending.roles.scores.single)):
+        return pending
+    return replace(pending, roles=replace(pending.roles, scores=ScoreColumns(confidence=name)))
+
+
+def _gated_classes(
+    loaded: LoadedSpec, settled: classes.Settled, samples: Collection[Sample]
+) -> dict[str, tuple[int, ...]]:
+    """Unless the spec lists it, a label that is only ever predicted is not among every class."""
+    known, found = settled.classes, {}
+    for position, gate in enumerate(loaded.spec.gates):
+        if gate.label == EVERY and known.find(EVERY) is None:
+            sizes = sum(tally(sample.truth, len(known.names)) for sample in samples)
+            found[EVERY] = tuple(np.flatnonzero(sizes + bool(loaded.spec.classes)).tolist())
+        elif gate.label is not None:
+            place = loaded.where("gates", position, "class")
+            found[gate.label] = (known.require(gate.label, place),)
+    return found
+
+
+def _refuse_empty_outcomes(plan: Plan, contents: Contents) -> None:
+    for own in plan.beside.values():
+        if own.has_outcomes:
+            truth = contents[own.roles.columns["truth"]]
+            if all(spelling(level) in NO_VALUE for level in truth.labels.levels):
+                raise truth.error(0, f"no row has a true label. {NO_OUTCOMES_YET}")
+
+
 def _confirmed(loaded: LoadedSpec, plan: Plan, contents: Contents) -> tuple[Plan, Contents]:
     """The roles as all rows bear them out, and the contents with any one-hot truth as labels."""
     spec = loaded.spec
     listed = labels.declared(spec.classes).names if spec.classes else ()
     for sample in plan.samples:
         contents = one_hot.with_labels(sample.roles, contents, listed=listed)
+    _refuse_empty_outcomes(plan, contents)
     plan = plan.with_roles(
         lambda own: confirmed(own.roles, contents, model=own.model, positive=spec.positive)
     )

@@ -13,6 +13,7 @@ from reportgen.data.plan import SamplePlan
 from reportgen.data.roles import evidence
 from reportgen.data.roles.families import sum_tolerance
 from reportgen.data.roles.survey import OVERSHOOT
+from reportgen.data.sample import mirrored
 from reportgen.data.screening import Screening
 from reportgen.errors import DataError, listing, shown
 from reportgen.read.factor import Factor
@@ -48,6 +49,11 @@ def outputs(
             f"{plan.place}: `threshold` needs {cause}. Remove it, or name the column under "
             "`columns.score`."
         )
+    if plan.model.lower_is_positive:
+        _require_lone_score(plan, classes=k)
+        assert score is not None
+        score = mirrored(score, plan.model.score_type)
+        threshold = None if threshold is None else mirrored(threshold, plan.model.score_type)
     if prediction and (threshold is None or roles.scores.confidence):
         predicted = classes.codes(prediction)
         notes += classes.merges(prediction.column)
@@ -73,7 +79,7 @@ def outputs(
         text = (
             f"{plan.model.name or 'The model'} has no threshold, so it flags a case when its "
             "score is "
-            f"{number(threshold)} or more."
+            f"{number(threshold)} or {'less' if plan.model.lower_is_positive else 'more'}."
         )
         notes.append(roles.table.note("inferred", text))
     return Outputs(
@@ -82,6 +88,16 @@ def outputs(
         threshold=threshold,
         threshold_assumed=plan.model.threshold is None,
     ), notes
+
+
+def _require_lone_score(plan: SamplePlan, *, classes: int) -> None:
+    if classes > 2:
+        cause = f"two classes, and there are {classes}. Remove it"
+    elif not plan.roles.scores.single:
+        cause = "one score column. Name it under `columns.score`, or remove the key"
+    else:
+        return
+    raise DataError(f"{plan.place}: `lower_is_positive` needs {cause}.")
 
 
 def _check_order(plan: SamplePlan, predicted: Array, score: Array, names: Sequence[str]) -> None:

@@ -10,6 +10,7 @@ from reportgen.data.roles import names
 from reportgen.data.roles.assign import assign
 from reportgen.data.roles.chosen import Roles
 from reportgen.data.roles.naming import OUTPUTS, Naming
+from reportgen.data.roles.pending import NO_OUTCOMES_YET, without_outcomes
 from reportgen.data.roles.survey import Survey
 from reportgen.data.training import TrainingPlan, plan_training
 from reportgen.errors import DataError
@@ -30,10 +31,15 @@ class SamplePlan:
 
     roles: Roles
     model: Model
-    place: str  # in the spec
+    location: Location  # in the spec
+    place: str  # the same, as an error names it
     slices: Mapping[str, Attribute]
     features: Mapping[str, Attribute]
     notes: Sequence[DataNote]
+
+    @property
+    def has_outcomes(self) -> bool:
+        return "truth" in self.roles.columns
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,18 +48,24 @@ class Plan:
 
     models: Mapping[str, SamplePlan]
     references: Mapping[str, SamplePlan]
+    beside: Mapping[tuple[str, str], SamplePlan]  # by the model's name and the sample's
     training: TrainingPlan | None
 
     @property
     def samples(self) -> list[SamplePlan]:
-        return [*self.models.values(), *self.references.values()]
+        """Those that have true labels."""
+        return [own for own in self._every if own.has_outcomes]
+
+    @property
+    def _every(self) -> list[SamplePlan]:
+        return [*self.models.values(), *self.references.values(), *self.beside.values()]
 
     @property
     def requests(self) -> list[Request]:
         return [
             *(a.request for sample in self.samples for a in sample.slices.values()),
             *(a.request for sample in self.samples for a in sample.features.values()),
-            *(request for sample in self.samples for request in sample.roles.requests),
+            *(request for sample in self._every for request in sample.roles.requests),
             *(self.training.requests if self.training else ()),
         ]
 
@@ -62,11 +74,15 @@ class Plan:
             {name: replace(sample, roles=revised(sample)) for name, sample in samples.items()}
             for samples in (self.models, self.references)
         )
-        return replace(self, models=models, references=references)
+        beside = {
+            key: replace(sample, roles=revised(sample)) if sample.has_outcomes else sample
+            for key, sample in self.beside.items()
+        }
+        return replace(self, models=models, references=references, beside=beside)
 
     @property
     def notes(self) -> list[DataNote]:
-        notes = [note for sample in self.samples for note in sample.notes]
+        notes = [note for sample in self._every for note in sample.notes]
         return [*notes, *self.training.notes] if self.training else notes
 
 
@@ -84,6 +100,8 @@ def sources(spec: Spec) -> dict[Location, tuple[Source, str]]:
                 model.reference_file,
                 f"reference of {name}",
             )
+        for label, source in model.samples.items():
+            found["models", index, "samples", label] = (source, f"{label} of {name}")
     if spec.training_file:
         found[TRAINING] = (spec.training_file, "training")
     return found
@@ -91,13 +109,7 @@ def sources(spec: Spec) -> dict[Location, tuple[Source, str]]:
 
 def header_names(spec: Spec) -> set[str]:
     """The names that mark a row as the header, in any of the spec's files."""
-    entries = [
-        *spec.models,
-        spec.truth_file,
-        spec.training_file,
-        *(m.reference_file for m in spec.models),
-    ]
-    stated = names.header_names(spec.columns, *(entry.columns for entry in entries if entry))
+    stated = names.header_names(spec.columns, *(entry.columns for entry in spec.tables))
     return stated | set(map(folded, spec.features))
 
 
@@ -117,7 +129,7 @@ def plan(loaded: LoadedSpec, tables: Mapping[Location, Table]) -> Plan:
     }
     own = [namings["models", index] for index, _ in filed.values()]
     users = Counter(naming.table for naming in own)
-    models, references = {}, {}
+    models, references, beside = {}, {}, {}
     for name, (index, model) in filed.items():
         named, naming = model.model_copy(update={"name": name}), namings["models", index]
         models[name] = _sample(
@@ -127,13 +139,17 @@ def plan(loaded: LoadedSpec, tables: Mapping[Location, Table]) -> Plan:
             references[name] = _sample(
                 named, _inheriting(reference, model), None, shared_file=False
             )
+        for label in model.samples:
+            other = _inheriting(namings["models", index, "samples", label], model)
+            beside[name, label] = _beside(models[name], other)
     _require_shared_outputs(own)
-    planned = Plan(models=models, references=references, training=None)
+    _refuse_unpriced_counts(loaded)
+    planned = Plan(models=models, references=references, beside=beside, training=None)
     for column in _sliced(spec):
         key = "protected" if column in (spec.protected or ()) else "slices"
         _require_somewhere(loaded, column, list(models.values()), key=key)
     for column in spec.features:
-        _require_somewhere(loaded, column, planned.samples, key="features")
+        _require_somewhere(loaded, column, [*models.values(), *references.values()], key="features")
     if TRAINING in namings:
         return replace(planned, training=plan_training(namings[TRAINING], spec.features))
     return planned
@@ -156,13 +172,12 @@ def _sample(model: Model, naming: Naming, truth: Naming | None, *, shared_file: 
         *(labels.declared(spec.classes).aliases if spec.classes else ()),
         *filter(None, [spec.positive]),
     ]
-    found, notes = assign(naming, truth, classes=declared, shared_file=shared_file)
     tables = [naming.table, truth.table] if truth else [naming.table]
-    sliced = [] if naming.location[-1] == "reference_file" else _sliced(spec)
-    refs = {
-        column: next((Ref(table, name) for table in tables if (name := table.find(column))), None)
-        for column in [*sliced, *spec.features]
-    }
+    is_judged = naming.location[2:] == ()
+    prices = _prices(naming.loaded, tables) if is_judged else {}
+    found, notes = assign(naming, truth, classes=declared, shared_file=shared_file, prices=prices)
+    sliced = _sliced(spec) if is_judged else []
+    refs = {column: _found_in(tables, column) for column in [*sliced, *spec.features]}
     notes += [
         tables[-1].note(
             "inferred", f"There is no column {quoted(column)}, so it is not examined for this file."
@@ -173,6 +188,7 @@ def _sample(model: Model, naming: Naming, truth: Naming | None, *, shared_file: 
     return SamplePlan(
         roles=found,
         model=model,
+        location=naming.location,
         place=naming.loaded.where(*naming.location),
         slices={c: Attribute(ref=ref, bins=spec.bins.get(c)) for c in sliced if (ref := refs[c])},
         features={c: Attribute(ref=ref) for c in spec.features if (ref := refs[c])},
@@ -180,15 +196,60 @@ def _sample(model: Model, naming: Naming, truth: Naming | None, *, shared_file: 
     )
 
 
+def _found_in(tables: Sequence[Table], column: str) -> Ref | None:
+    return next((Ref(table, name) for table in tables if (name := table.find(column))), None)
+
+
+def _prices(loaded: LoadedSpec, tables: Sequence[Table]) -> dict[str, Ref]:
+    costs, found = loaded.spec.deployment.costs, {}
+    for kind, column in costs.columns.items() if costs else ():
+        if (ref := _found_in(tables, column)) is None:
+            raise tables[-1].no_column(column, loaded.where("deployment", "costs", kind))
+        found[kind] = ref
+    return found
+
+
+def _refuse_unpriced_counts(loaded: LoadedSpec) -> None:
+    costs = loaded.spec.deployment.costs
+    if costs and costs.columns and any(model.cells for model in loaded.spec.models):
+        raise DataError(
+            f"{loaded.where('deployment', 'costs')}: typed counts have no column of costs. Give "
+            "each model a `file`, or write the costs as numbers."
+        )
+
+
+def _beside(judged: SamplePlan, naming: Naming) -> SamplePlan:
+    """One of a model's `samples`."""
+    if naming.own.truth == NOT_USED:
+        roles = without_outcomes(naming, like=judged.roles)
+        return SamplePlan(
+            roles=roles,
+            model=judged.model,
+            location=naming.location,
+            place=naming.loaded.where(*naming.location),
+            slices={},
+            features={},
+            notes=(),
+        )
+    try:
+        return _sample(judged.model, naming, None, shared_file=False)
+    except DataError as error:
+        if naming.table.find(judged.roles.columns["truth"].name):
+            raise
+        raise DataError(f"{error}\n{NO_OUTCOMES_YET}") from None
+
+
 def _inheriting(reference: Naming, model: Model) -> Naming:
-    """A reference file has the model's columns, though it may lack its ids, times and runs."""
+    """Another sample has the model's columns, though it may lack its ids, times and runs."""
     stated = reference.shared.model_dump(exclude_none=True) | model.columns.model_dump(
         exclude_none=True
     )
     lacking = [
         r for r in ("id", "time", "run") if r in stated and not reference.table.find(stated[r])
     ]
-    return replace(reference, shared=Columns(**stated | dict.fromkeys(lacking, NOT_USED)))
+    return replace(
+        reference, shared=Columns(**stated | dict.fromkeys([*lacking, "grade"], NOT_USED))
+    )
 
 
 def _require_shared_outputs(namings: Sequence[Naming]) -> None:

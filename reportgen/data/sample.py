@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias, TypeVar
 
+import numpy as np
+
 from reportgen.data.roles.chosen import Roles
 from reportgen.read.factor import Factor
 from reportgen.results import DataNote, Input
@@ -10,10 +12,18 @@ from reportgen.stats.arrays import Array
 from reportgen.stats.design import Design
 
 MISSING = "(missing)"
+MISTAKES = ("false_positive", "false_negative")  # what can befall a case of each of two classes
 
 
 Feature: TypeAlias = Factor | Array  # numbers are NaN where missing
 ByRow = TypeVar("ByRow", Array, Factor, Feature)
+Score = TypeVar("Score", Array, float)
+
+
+def mirrored(score: Score, score_type: str | None) -> Score:
+    """A score on which lower is positive as one on which higher is, or the other way round."""
+    # Rounded, so that 1 − 0.9 ties with 0.1 and meets a threshold of 0.1.
+    return np.round(1 - score, 15) if score_type == "probability" else 0.0 - score
 
 
 def taken(column: ByRow | None, rows: Array) -> ByRow | None:
@@ -34,11 +44,14 @@ class Sample:
     score_type: str | None = None
     threshold: float | None = None
     threshold_assumed: bool = False  # the predictions come from the scores, by the usual rule
+    lower_is_positive: bool = False  # as written; `score` and `threshold` are then mirrored
     confidence: Array | None = None  # in the predicted class, where several classes have no scores
     ids: Array | None = None
     cluster_keys: Array | None = None  # comparable between files, unlike the design's codes
     run: Factor | None = None
     time: Array | None = None
+    grade: Factor | None = None
+    prices: dict[str, Array] = field(default_factory=dict)  # by the kind of mistake
     slices: dict[str, Factor] = field(default_factory=dict)
     features: dict[str, Feature] = field(default_factory=dict)
     source: str | None = None  # the table it came from; None for typed counts
@@ -70,6 +83,20 @@ class Sample:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Pending:
+    """A model's outputs for cases whose outcomes are not known yet."""
+
+    predicted: Array
+    design: Design
+    score: Array | None
+    confidence: Array | None
+
+    @property
+    def cases(self) -> int:
+        return self.design.cases(np.ones(len(self.predicted), bool))
+
+
+@dataclass(frozen=True, kw_only=True)
 class Training:
     ids: Array | None
     cluster_keys: Array | None
@@ -88,7 +115,9 @@ class Dataset:
     protected: tuple[str, ...] = ()
     favourable: int | None = None
     references: dict[str, Sample] = field(default_factory=dict)
+    beside: dict[str, dict[str, Sample | Pending]] = field(default_factory=dict)  # by model, name
     training: Training | None = None
+    gated_classes: dict[str, tuple[int, ...]] = field(default_factory=dict)  # by a gate's `class`
     notes: tuple[DataNote, ...] = ()
     inputs: tuple[Input, ...] = ()
     notices: tuple[str, ...] = ()  # for the console: what the user should check

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from reportgen.checks import rivalry
+from reportgen.checks import rivalry, worse_than_champion
+from reportgen.decision import changes
 from reportgen.decision.fitness import Obstacle, obstacle
 from reportgen.metrics import best_first
 from reportgen.results import Analysis, Finding, GateOutcome, Limits, ModelResult, Place
@@ -22,6 +23,9 @@ class Choice:
     obstacles: Mapping[str, Obstacle]
     runner_up: ModelResult | None = None  # the nearest rival that is in the running
     margin: Margin | None = None  # of the first contender over that rival
+    # Without a rival: the best challenger that a loss to the champion keeps out of the running.
+    # `margin` is then that of the higher of the two.
+    held_back: ModelResult | None = None
 
     @property
     def winner(self) -> ModelResult | None:
@@ -44,7 +48,12 @@ class Choice:
 
 
 def choose(
-    analysis: Analysis, findings: Sequence[Finding], gates: Sequence[GateOutcome], limits: Limits
+    analysis: Analysis,
+    findings: Sequence[Finding],
+    gates: Sequence[GateOutcome],
+    limits: Limits,
+    *,
+    champion: str | None,
 ) -> Choice:
     basis, obstacles = analysis.basis.metric, {}
     for model in analysis.models:
@@ -67,6 +76,9 @@ def choose(
     measured = best_first(analysis, basis)
     # A model of unproven skill cannot win, but a winner must still be ahead of it.
     running = [m for m in measured if m.name not in obstacles or _is_unproven(obstacles[m.name])]
+    lost = {f.model for f in changes.warned(findings, worse_than_champion.ID)}
+    held = [m for m in running if m.name in lost and champion not in obstacles]
+    running = [m for m in running if not any(m is each for each in held)]
     # On shared cases the highest figure of all can be beaten.
     unbeaten = (
         m for m in running if not any(margin(r, m) == "ahead" for r in running if r is not m)
@@ -83,12 +95,17 @@ def choose(
         ranked[len(contenders) :], key=lambda model: _distance(obstacles.get(model.name))
     )
     runner_up = next((r for r in (*close, *running) if r is not top), None) if contenders else None
+    between = margins[runner_up.name] if runner_up else None
+    held_back = held[0] if held and top and not runner_up else None
+    if held_back:
+        between = margin(*(m for m in measured if m is top or m is held_back))
     return Choice(
         ranked=ranked,
         contenders=contenders,
         obstacles=obstacles,
         runner_up=runner_up,
-        margin=margins[runner_up.name] if runner_up else None,
+        margin=between,
+        held_back=held_back,
     )
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from reportgen.checks import worse_than_previous
+from reportgen.decision import changes
 from reportgen.decision.choice import Choice
 from reportgen.decision.figures import figures
 from reportgen.decision.fitness import Obstacle
 from reportgen.decision.next_step import next_step
 from reportgen.decision.uses import uses
-from reportgen.metrics import shown_figure
+from reportgen.metrics import best_first, shown_figure
 from reportgen.results import Analysis, CheckOutcome, Conclusion, Finding, GateOutcome, Limits
 from reportgen.wording import Prose, joined, model_name, names_in, plural, say, together
 
@@ -37,7 +39,12 @@ def conclude(
         headline, reasons = _good_for(analysis, findings, outcomes, limits)
     else:
         headline, reasons = _of_a_contest(analysis, choice, champion)
-    text = together(headline, reasons)
+    text = together(
+        headline,
+        reasons,
+        changes.against_champion(analysis, findings, choice.ranked, limits),
+        changes.since_last_review(analysis, findings, choice.ranked[0], limits),
+    )
     step = next_step(analysis, choice, findings, gates=gates, limits=limits, champion=champion)
     return Conclusion(
         choice=choice.winner.name if choice.winner else None,
@@ -55,6 +62,11 @@ def conclude(
 def _of_a_contest(analysis: Analysis, choice: Choice, champion: str | None) -> tuple[str, Prose]:
     first, second = choice.contenders[0], choice.runner_up
     use = say("Use {model}.", model=model_name(first.name))
+    if first.name == champion:
+        use = say("Keep the champion, {model}.", model=model_name(first.name))
+    if held := choice.held_back:
+        both = [m for m in best_first(analysis, analysis.basis.metric) if m is first or m is held]
+        return use, together(figures(analysis, *both, margin=choice.margin), _barred(choice))
     if second is None or choice.margin is None:
         return use, together("It alone is fit for use.", _barred(choice), figures(analysis, first))
     standing = figures(analysis, first, second, margin=choice.margin)
@@ -111,6 +123,8 @@ def _good_for(
             rest.append(f"Its ROC AUC is {auc}, where guessing gets 0.5.")
     elif found.good and warned & {*OF_WEAK_CLASSES} and not analysis.positive:
         but = ", but not in every class"
+    if changes.warned(findings, worse_than_previous.ID):
+        but += f", {'and' if but else 'but'} worse than at the last review"
     headline = f"Of some use for {joined(found.limited)} cases{but}."
     if found.good:
         headline = f"Good for {joined(found.good)} cases{but}."

@@ -128,6 +128,8 @@ def _cost_within_the_capacity(analysis: Analysis, model: ModelResult) -> str:
     )
     if costed["selection_rate"].value <= (analysis.deployment.capacity or 1):
         return ""
+    if analysis.deployment.cost_columns:  # the rates at capacity count cases, not their worth
+        return "That takes more reviews than you have."
     found, spared = (point.metrics[rate].value for rate in ("recall", "specificity"))
     cost = 1000 * (costs.flag_nobody * (1 - found) + costs.flag_everybody * (1 - spared))
     return say(

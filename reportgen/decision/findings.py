@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from reportgen.checks.base import Answer, CannotTell, Fired, NotApplicable, Passed
 from reportgen.checks.runner import Answered
 from reportgen.results import SEVERITIES, Analysis, CheckOutcome, Finding, Status, WaiverOutcome
-from reportgen.spec.model import Waiver, slicing
+from reportgen.spec.model import slicing
+from reportgen.spec.rules import Response, Waiver
 from reportgen.wording import closed, names_in
 
 SIGNS_OF_A_LEAK = ("train-test-overlap", "feature-leaks-label", "too-good-to-be-true")
@@ -19,6 +20,8 @@ URGENCY = (
     "accuracy-misleading",
     "no-skill",
     "different-test-sets",
+    "worse-than-champion",
+    "worse-than-previous",
     "concept-drift",
     "over-capacity",
     "class-never-predicted",
@@ -47,7 +50,7 @@ def findings(
     for each in answers:
         for fired in _fired(each.answer):
             finding = _finding(each, fired, analysis)
-            waiver = next((w.reason for w in waivers if _matches(w, finding)), None)
+            waiver = next((w.reason for w in waivers if matches(w, finding)), None)
             causes = frozenset(fired.same_cause) & frozenset(each.check.explained_by)
             raised.append(Raised(finding=replace(finding, waiver=waiver), same_cause=causes))
     raised.sort(key=lambda each: _rank(each.finding))
@@ -129,19 +132,19 @@ def waiver_outcomes(
             check=waiver.check,
             model=waiver.model,
             reason=waiver.reason,
-            matched=sum(_matches(waiver, finding) for finding in found),
+            matched=sum(matches(waiver, finding) for finding in found),
             slice=slicing(waiver.slice) if waiver.slice else (),
         )
         for waiver in waivers
     )
 
 
-def _matches(waiver: Waiver, finding: Finding) -> bool:
-    """A fact about the data is one finding, so a waiver for any of its models waives it."""
-    if waiver.slice and {*slicing(waiver.slice)} != {*finding.columns}:
+def matches(rule: Waiver | Response, finding: Finding) -> bool:
+    """A fact about the data is one finding, so a rule for any of its models is for it."""
+    if rule.slice and {*slicing(rule.slice)} != {*finding.columns}:
         return False
-    return waiver.check == finding.check and (
-        None in (waiver.model, finding.model) or waiver.model == finding.model
+    return rule.check == finding.check and (
+        None in (rule.model, finding.model) or rule.model == finding.model
     )
 
 

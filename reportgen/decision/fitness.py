@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reportgen.checks import skill
 from reportgen.decision.findings import SIGNS_OF_A_LEAK, UNSOUND
-from reportgen.metrics import FIGURES, METRICS, in_prose
+from reportgen.metrics import FIGURES, in_prose
 from reportgen.results import (
     AT_CAPACITY,
     COST,
@@ -139,10 +139,10 @@ def _failed_gate(
     failed = [gate for gate in failed if gate.metric or len(counted(gate)) > (gate.max or 0)]
     if not failed:
         return None
-    if metrics := joined(dict.fromkeys(in_prose(g.metric) for g in failed if g.metric), 3):
+    if metrics := joined(dict.fromkeys(_gated(gate) for gate in failed if gate.metric), 3):
         subject, section = f"on {metrics}", "gates"
         step = f"Meet the gate on {metrics}, or have its owner change it."
-        of_labels = all(g.metric and METRICS[g.metric].is_of_labels for g in failed)
+        of_labels = all(g.metric and FIGURES[g.metric].is_of_labels for g in failed)
         if of_labels and model.threshold_assumed and model.thresholds:
             subject += " at the assumed threshold"
             step = f"Choose a threshold that meets the gate on {metrics}, and state it in the spec."
@@ -156,6 +156,11 @@ def _failed_gate(
         step=step,
         section=section,
     )
+
+
+def _gated(gate: GateOutcome) -> str:
+    metric = in_prose(str(gate.metric))
+    return f"the change in {metric}" if gate.against else metric
 
 
 def _dearer_than_no_model(analysis: Analysis, model: ModelResult) -> Obstacle | None:

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 
-from reportgen.errors import SpecError, listing
+from reportgen.errors import SpecError, listing, shown
 from reportgen.metrics import METRICS
 from reportgen.metrics.base import Form, Metric, OfCounts, OfMargins, OfRanking
-from reportgen.results import Task
+from reportgen.results import COST, IMPACT_RATIO, PSI, Task
 from reportgen.spec.load import LoadedSpec
-from reportgen.spec.model import Gate, Spec
+from reportgen.spec.model import Spec
+from reportgen.spec.rules import Gate
 
 RANKED_BY_CLASS = ("roc_auc", "average_precision")
+STORED_BY_CLASS = ("recall", "precision", "f1", "specificity", "npv", *RANKED_BY_CLASS)
 # The only figures of one class that hold however the other classes are mixed.
 OF_OWN_CASES = ("recall", "fnr")
 # The nearest metric that the other kind of task has, where it is not a matter of averaging.
@@ -24,14 +26,14 @@ COUNTERPARTS = {
 LISTED_CLASSES = 6
 
 
-def of_one_class(spec: Spec, classes: Sequence[str]) -> set[str]:
-    """The gated metrics that are judged for the class that `positive` names."""
+def of_positive(spec: Spec, classes: Sequence[str]) -> set[int]:
+    """The positions of the gates that judge the class, among several, that `positive` names."""
     if Task.of(len(classes)) is Task.BINARY or spec.positive is None:
         return set()
     return {
-        str(gate.metric)
-        for gate in spec.gates
-        if needs_one_class(gate) and _has_class_figure(gate, spec)
+        position
+        for position, gate in enumerate(spec.gates)
+        if _needs_one_class(gate) and _has_class_figure(gate, spec)
     }
 
 
@@ -46,15 +48,15 @@ def refuse_hopeless(loaded: LoadedSpec, classes: Sequence[str]) -> None:
         raise SpecError("\n".join(problems))
 
 
-def needs_one_class(gate: Gate) -> bool:
-    return gate.metric is not None and METRICS[gate.metric].form(Task.MULTICLASS) is None
+def _needs_one_class(gate: Gate) -> bool:
+    return gate.metric in METRICS and METRICS[gate.metric].form(Task.MULTICLASS) is None
 
 
 def _has_class_figure(gate: Gate, spec: Spec) -> bool:
     of_labels = isinstance(METRICS[str(gate.metric)].binary, OfCounts)
     if gate.at == "test" or spec.deployment.prevalence is None:
         return of_labels or gate.metric in RANKED_BY_CLASS
-    if isinstance(spec.deployment.prevalence, dict):
+    if isinstance(spec.deployment.prevalence, dict) or gate.label is not None:
         return gate.metric in OF_OWN_CASES
     return of_labels
 
@@ -71,6 +73,74 @@ def nearest_metric(metric: Metric) -> str:
 
 
 def _problem(gate: Gate, spec: Spec, classes: Sequence[str]) -> str | None:
+    if gate.metric not in METRICS:
+        return _of_other_figure(gate, spec, classes)
+    return (
+        _of_class(gate, spec, classes) or _of_task(gate, spec, classes) or _of_change(gate, classes)
+    )
+
+
+def _of_other_figure(gate: Gate, spec: Spec, classes: Sequence[str]) -> str | None:
+    """For `psi`, `impact_ratio` and `cost`."""
+    stated = {
+        "class": gate.label is not None,
+        "slice": gate.slice and gate.metric != IMPACT_RATIO,
+        "at": gate.at != "test" and gate.metric == PSI,
+        "against": gate.against and gate.metric == PSI,
+    }
+    if key := next((key for key, is_stated in stated.items() if is_stated), None):
+        return f"a gate on `{gate.metric}` takes no `{key}`. Remove it."
+    if gate.metric == COST:
+        return None if spec.deployment.costs else "no costs are stated. Add `deployment.costs`."
+    if gate.metric == IMPACT_RATIO:
+        if gate.slice is None:
+            return "an impact ratio is between groups. Add `slice`, with one of `slices`."
+        if len(classes) > 2 and spec.favourable is None:
+            return "with several classes, an impact ratio is of one of them. Add `favourable`."
+        return None
+    for name, model in zip(spec.model_names, spec.models, strict=True):
+        if gate.model in (None, name) and not (model.samples or model.reference_file):
+            return (
+                f"`psi` needs other cases to set the scores against, and {shown(name)} has none. "
+                "Give it `samples` or a `reference_file`, or name another `model`."
+            )
+    return None
+
+
+def _of_class(gate: Gate, spec: Spec, classes: Sequence[str]) -> str | None:
+    metric = METRICS[str(gate.metric)]
+    if gate.label is None:
+        return None
+    if metric.multiclass or not (metric.is_of_labels or metric.id in RANKED_BY_CLASS):
+        own = metric.average_of or "recall"
+        return f"`{metric.id}` is of all classes together. Remove `class`, or write `{own}`."
+    if len(classes) == 2 and not metric.is_of_labels:
+        return f"with two classes, `{metric.id}` is of the positive one. Remove `class`."
+    return None
+
+
+def _of_change(gate: Gate, classes: Sequence[str]) -> str | None:
+    metric = METRICS[str(gate.metric)]
+    if gate.against and metric.better not in ("higher", "lower"):
+        return (
+            f"neither more nor less of `{metric.id}` is better, so it cannot be worse by some "
+            "amount. Limit its level with `min` and `max`."
+        )
+    is_of_a_class = gate.label is not None or (len(classes) > 2 and _needs_one_class(gate))
+    if gate.against != "previous" or not is_of_a_class:
+        return None
+    if gate.slice or gate.at != "test":
+        return (
+            "a stored review has a class's figures only as tested, and not by group. "
+            "Remove `slice` and `at`."
+        )
+    if metric.id not in STORED_BY_CLASS:
+        stored = listing(STORED_BY_CLASS, 8)
+        return f"a stored review has only {stored} for each class. Write one of them."
+    return None
+
+
+def _of_task(gate: Gate, spec: Spec, classes: Sequence[str]) -> str | None:
     metric, task = METRICS[str(gate.metric)], Task.of(len(classes))
     is_projected = gate.at == "deployment" and spec.deployment.prevalence is not None
     if (form := metric.form(task)) is not None:
@@ -82,11 +152,11 @@ def _problem(gate: Gate, spec: Spec, classes: Sequence[str]) -> str | None:
     if task is Task.BINARY:
         return f"`{metric.id}` needs three or more classes, and {there_are}. Write `{other}`."
     if _has_class_figure(gate, spec):
-        if spec.positive is not None:
+        if spec.positive is not None or gate.label is not None:
             return None
         return (
             f"`{metric.id}` is of one class, and {there_are}. Write `{other}`, or name the class "
-            "to judge under `positive`."
+            "to judge under `positive`, or under the gate's `class`."
         )
     if is_projected:
         projected = other if isinstance(metric.binary, OfCounts) else "balanced_accuracy"

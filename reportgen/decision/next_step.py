@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
-from reportgen.checks import assumed, skill
+from reportgen.checks import assumed, skill, worse_than_champion
+from reportgen.decision import changes
 from reportgen.decision.choice import Choice
 from reportgen.decision.fitness import ANOTHER_THRESHOLD
 from reportgen.results import AT_CAPACITY, COST, Analysis, Finding, GateOutcome, Limits, ModelResult
@@ -44,6 +45,8 @@ def next_step(
     if not choice.contenders:
         nearest = choice.obstacles[choice.ranked[0].name]
         return Step(text=nearest.step, section=nearest.section)
+    if step := _before_a_release(findings, choice, champion):
+        return step
     if choice.margin == "untuned" and choice.runner_up:
         choose = "Choose a threshold for {model}, state it in the spec, and compare again."
         return Step(text=say(choose, model=model_name(choice.runner_up.name)), section="thresholds")
@@ -73,6 +76,21 @@ def next_step(
     more = ", or test on more cases" if choice.margin == "chance" else ""
     pick = f"Pick one on other grounds, such as how simple it is to run{more}."
     return Step(text=together(pick, _then_a_threshold(analysis, choice)), section="comparison")
+
+
+def _before_a_release(
+    findings: Sequence[Finding], choice: Choice, champion: str | None
+) -> Step | None:
+    """Where the champion stays and a challenger lost to it, the review is about that loss."""
+    lost = {f.model: f for f in changes.warned(findings, worse_than_champion.ID)}
+    is_critical = any(
+        f.needs_action and f.severity == "critical" and champion in f.concerns for f in findings
+    )
+    if not (lost and choice.winner and choice.winner.name == champion) or is_critical:
+        return None
+    name = next(model.name for model in choice.ranked if model.name in lost)
+    text = "Find out why {model} does worse than the champion, and do not release it until then."
+    return Step(text=say(text, model=model_name(name)), section=lost[name].section)
 
 
 def _has_a_useless_threshold(model: ModelResult, limits: Limits) -> bool:
@@ -152,16 +170,17 @@ def _fill(model: ModelResult) -> str:
     point = model.at_capacity
     if point is None or point.threshold is None:
         return ""
+    last = "highest" if model.lower_is_positive else "lowest"
     if point.reviewed < 1:
         return (
-            f"Set the threshold to {exact(point.threshold)}. Many cases tie for the lowest score "
+            f"Set the threshold to {exact(point.threshold)}. Many cases tie for the {last} score "
             f"that it flags, and only {rough_percent(point.reviewed)} of those fit the capacity."
         )
-    return f"Set the threshold to {exact(point.threshold)}, the lowest that fits the capacity."
+    return f"Set the threshold to {exact(point.threshold)}, the {last} that fits the capacity."
 
 
 def _fit_the_capacity(models: Sequence[ModelResult], *, is_alone: bool) -> Step | None:
-    """None where some model has no threshold to raise."""
+    """None where some model has no threshold to move."""
     moves, shares = [], []
     for model in models[:NAMED_MODELS]:
         if model.threshold is None or not model.at_capacity or model.at_capacity.threshold is None:
@@ -173,9 +192,15 @@ def _fit_the_capacity(models: Sequence[ModelResult], *, is_alone: bool) -> Step 
             Prose(to) if is_alone else say("{to} for {m}", to=to, m=model_name(model.name))
         )
         shares.append(rough_percent(model.in_use["selection_rate"].value))
-    one = "Raise the threshold to {moves}. It now flags {shares} of cases."
-    many = "Raise the thresholds, to {moves}. They now flag {shares} of cases."
-    text = say(one if len(moves) == 1 else many, moves=joined(moves), shares=joined(shares))
+    ways = {"Lower" if model.lower_is_positive else "Raise" for model in models[:NAMED_MODELS]}
+    one = "{move} the threshold to {moves}. It now flags {shares} of cases."
+    many = "{move} the thresholds, to {moves}. They now flag {shares} of cases."
+    text = say(
+        one if len(moves) == 1 else many,
+        move=ways.pop() if len(ways) == 1 else "Move",
+        moves=joined(moves),
+        shares=joined(shares),
+    )
     return Step(text=text, section="thresholds")
 
 

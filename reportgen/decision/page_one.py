@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from reportgen.checks import worse_than_champion
 from reportgen.results import Analysis, Finding, Illustration, PageOne, Task
 
 MOST_FINDINGS = 3
@@ -41,7 +42,8 @@ def _findings(
     """A check is told once a column, for all models. Those in question get their places first."""
 
     def is_beside_the_point(position: int) -> bool:
-        return not any(model in in_question for model in findings[position].concerns)
+        finding = findings[position]
+        return finding.check != worse_than_champion.ID and not {*in_question} & {*finding.concerns}
 
     alike: dict[tuple[str, tuple[str, ...]], list[int]] = {}
     for position in sorted(range(len(findings)), key=is_beside_the_point):

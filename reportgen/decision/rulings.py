@@ -2,9 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.checks import duplicate_rows, rivalry, simpsons_paradox, skill, train_test_overlap
+from reportgen.checks import (
+    duplicate_rows,
+    rivalry,
+    simpsons_paradox,
+    skill,
+    train_test_overlap,
+    worse_than_previous,
+)
 from reportgen.checks.base import CheckInput
 from reportgen.checks.resemblance import Resemblance
+from reportgen.decision import changes
 from reportgen.decision.statements import statements
 from reportgen.metrics import best_first, sign_of
 from reportgen.results import (
@@ -40,6 +48,8 @@ def rule(
         basis=basis,
         order=tuple(model.name for model in ranked),
         champion=champion,
+        losses=tuple(changes.real_losses(analysis, limits)),
+        new_mix=tuple(c.model for c in analysis.changes if worse_than_previous.mix_moved(c)),
         yardstick=champion or leader or analysis.models[0].name,
         leads=tuple(_leads(analysis, limits)),
         lead_alpha=rivalry.alpha(limits),
@@ -62,8 +72,7 @@ def _leads(analysis: Analysis, limits: Limits) -> Iterator[Lead]:
 
 
 def _resemblances(analysis: Analysis, model: ModelResult, limits: Limits) -> list[Resemblance]:
-    own = limits[train_test_overlap.CHECK.id]
-    given = CheckInput(analysis=analysis, model=model, limits=own, all_limits=limits)
+    given = CheckInput.of(train_test_overlap.CHECK.id, analysis, model, limits)
     return train_test_overlap.readings(given)
 
 

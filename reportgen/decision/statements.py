@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reportgen.checks import difference_not_significant
-from reportgen.results import Analysis, CheckOutcome, Finding, Limits, Statement, Topic
+from reportgen.decision import changes
+from reportgen.decision.grades import on_grades
+from reportgen.results import Analysis, CheckOutcome, Finding, Limits, ModelResult, Statement, Topic
 from reportgen.wording import capitalised, closed, names_in
 
 MOST_FINDINGS = 3
@@ -51,6 +53,12 @@ QUESTIONS: dict[Topic, Question] = {
         in_full=True,
     ),
 }
+# These sections say of each model what its one check answered, whatever that was.
+OF_ONE_CHECK: dict[Topic, str] = {
+    "champion": "worse-than-champion",
+    "previous": "worse-than-previous",
+    "samples": "overfitting",
+}
 
 
 def statements(
@@ -60,6 +68,10 @@ def statements(
     limits: Limits,
 ) -> Iterator[Statement]:
     yield from _on_the_leader(analysis, findings, limits)
+    for each in analysis.models:
+        yield from _on_one_model(
+            analysis, each, findings=findings, outcomes=outcomes, limits=limits
+        )
     for topic, question in QUESTIONS.items():
         for model in (None, *(model.name for model in analysis.models)):
             own = [
@@ -72,6 +84,33 @@ def statements(
             ]
             if text := _told(own, question) or _without_findings(answers, question):
                 yield Statement(topic=topic, model=model, text=text, raised=bool(own))
+
+
+def _on_one_model(
+    analysis: Analysis,
+    model: ModelResult,
+    *,
+    findings: Sequence[Finding],
+    outcomes: Sequence[CheckOutcome],
+    limits: Limits,
+) -> Iterator[Statement]:
+    if model.grades:
+        text = str(on_grades(model.grades, analysis.classes[1]))
+        yield Statement(topic="grades", model=model.name, text=text, raised=False)
+    for topic, check in OF_ONE_CHECK.items():
+        found = next((f for f in findings if (f.check, f.model) == (check, model.name)), None)
+        outcome = next((o for o in outcomes if (o.check, o.model) == (check, model.name)), None)
+        if found:
+            text = closed(found.headline)
+        elif outcome and outcome.inconclusive:
+            text = f"Can't tell: {closed(outcome.reason)}"
+        elif outcome and outcome.status == "passed":
+            text = closed(capitalised(outcome.reason))
+        else:
+            continue
+        if topic == "champion" and (change := analysis.change(model.name, "champion")):
+            text = f"{changes.overall(analysis, change, limits)} {text}"
+        yield Statement(topic=topic, model=model.name, text=text, raised=found is not None)
 
 
 def _without_findings(answers: Sequence[CheckOutcome], question: Question) -> str:

@@ -9,7 +9,9 @@ from reportgen.metrics.base import AVERAGES, UNBOUNDED, Form, Metric
 from reportgen.results import (
     AT_CAPACITY,
     COST,
+    IMPACT_RATIO,
     IN_DEPLOYMENT,
+    PSI,
     Analysis,
     Change,
     Estimate,
@@ -56,7 +58,7 @@ def _registered() -> Iterator[Metric]:
 
 
 METRICS = {metric.id: metric for metric in _registered()}
-# Whatever has a name and a form in print: the metrics, and the other bases of a choice.
+# Whatever has a name and a form in print: the metrics, and what else chooses a model or is gated.
 FIGURES = METRICS | {
     m.id + IN_DEPLOYMENT: replace(m, id=m.id + IN_DEPLOYMENT, name=f"{m.name} in deployment")
     for m in METRICS.values()
@@ -72,6 +74,26 @@ FIGURES |= {
         range=UNBOUNDED,
         better="lower",
         percent=False,
+    ),
+    PSI: Metric(
+        id=PSI,
+        name="PSI",
+        formula="the sum over the deciles of (q − p) × ln(q / p)",
+        meaning="How far the scores have moved from those of the first sample, or the reference.",
+        source="",
+        range=UNBOUNDED,
+        better="lower",
+        percent=False,
+        keeps_case=True,
+    ),
+    IMPACT_RATIO: Metric(
+        id=IMPACT_RATIO,
+        name="Impact ratio",
+        formula="a group's rate of an outcome over the highest group's",
+        meaning="How evenly the groups of a slice are given the favourable or positive class.",
+        source="",
+        percent=False,
+        digits=2,
     ),
 }
 # The metrics that models are compared on, whatever the basis.
@@ -172,8 +194,10 @@ def shown_figure(metric_id: str, estimate: Estimate) -> str:
 
 def told_apart(metric_id: str, *values: float) -> list[str]:
     """Figures that have no interval to go by: rounded, unless that makes two of them equal."""
-    rough = [rough_percent(v) if FIGURES[metric_id].percent else decimal(v) for v in values]
     fine = [printed(metric_id, v) for v in values]
+    if max(map(abs, values)) >= 10:
+        return fine
+    rough = [rough_percent(v) if FIGURES[metric_id].percent else decimal(v) for v in values]
     return fine if len(set(fine)) > len(set(rough)) else rough
 
 

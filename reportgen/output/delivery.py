@@ -13,7 +13,7 @@ from reportgen.output.names import FORMATS, HTML_INDEX, INDEXES, MARKDOWN_INDEX
 from reportgen.output.origin import origin
 from reportgen.results import Results
 
-LINKED_FROM_HTML = ("html", "pdf", "fragment", "json", "csv")  # the best first
+LINKED_FROM_HTML = ("html", "pdf", "fragment", "json", "csv", "summary")  # the best first
 
 
 @dataclass(frozen=True, kw_only=True)

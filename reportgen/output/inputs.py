@@ -33,11 +33,10 @@ class Inputs:
 
 def inputs_of(loaded: LoadedSpec, also: Iterable[Path] = ()) -> Inputs:
     spec, theme = loaded.spec, loaded.spec.theme
-    references = [model.reference_file for model in spec.models]
-    tables = [*spec.models, *references, spec.truth_file, spec.training_file]
     texts = {"notes": spec.notes, "css": theme.css}
     names = [
-        *(table.file for table in tables if table),
+        *(table.file for table in spec.tables),
+        *spec.previous_files,
         *(value for key, value in texts.items() if value and names_a_file(key, value)),
         theme.logo,
         theme.templates,

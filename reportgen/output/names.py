@@ -14,6 +14,7 @@ FORMATS = {
     "markdown": "report.md",
     "fragment": "fragment.html",
     "csv": "metrics.csv",
+    "summary": "summary.md",
 }
 HTML_INDEX, MARKDOWN_INDEX = INDEXES = ("index.html", "index.md")
 

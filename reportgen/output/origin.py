@@ -31,6 +31,7 @@ INDEX_START = "# Model reviews\n\n## ["
 INDEX_LINE = re.compile(
     r"|# Model reviews|## \[.*\]\(.*\)|\*\*Gates \w+\.\*\*|- \*\*.*\*\* .*"
     r"|\*\*.*\.\*\* .*|\*\*First:\*\* .*|In all: .*|No check raised a finding\."
+    r"|\*\d{4}-\d\d-\d\d(, version .*)?\*"
 )
 CHART_START = re.compile(
     r'<svg xmlns="[^"]*" width="[\d.]+pt" height="[\d.]+pt" viewBox="[^"]*" font-family="[^"]*"'
@@ -137,6 +138,10 @@ def _markdown(path: Path) -> Origin | None:
     return _of_stamp(text, "markdown", title) or unstamped
 
 
+def _summary(path: Path) -> Origin | None:
+    return _of_stamp(_text(path), "summary", None)
+
+
 def _of_stamp(text: str, kind: str, title: str | None) -> Origin | None:
     if (stamp := STAMP.search(text)) and stamp["kind"] == kind:
         return Origin(report_id=stamp["id"], title=title, data_digest=stamp["data"])
@@ -176,6 +181,7 @@ _READERS: dict[str, Callable[[Path], Origin | None]] = {
     FORMATS["markdown"]: _markdown,
     FORMATS["fragment"]: _page,
     FORMATS["csv"]: _metrics,
+    FORMATS["summary"]: _summary,
     HTML_INDEX: _html_index,
     MARKDOWN_INDEX: _markdown_index,
 }

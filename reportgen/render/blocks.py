@@ -137,6 +137,8 @@ class Entry:
     brief: bool = False
     see: str | None = None  # the id of the section that holds its evidence
     cause: str = ""  # the headline of the finding that covers this one
+    standing: str = ""  # as in "new", against the last review
+    response: str = ""
 
     @property
     def label(self) -> str:

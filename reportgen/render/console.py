@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from reportgen.render import follow_up
 from reportgen.render.gates import describe
 from reportgen.results import Results
 from reportgen.wording import findings_in_all, lowered
@@ -38,11 +39,14 @@ def _findings_and_gates(results: Results) -> Iterator[str]:
     for f in (f for f in results.findings if not f.covered_by):
         label = "waived" if f.waiver else f.severity
         whose = f" ({f.model})" if f.model and len(results.models) > 1 else ""
-        yield f"{label:9}{f.headline}{whose} [{f.check}]"
+        since = f" ({follow_up.standing(f)})" if f.since else ""
+        yield f"{label:9}{f.headline}{whose} [{f.check}]{since}"
     yield findings_in_all(results.findings)
     for waiver in results.waivers:
         if not waiver.matched:
             yield f"No finding matches the waiver for {waiver.subject}."
+    said = (follow_up.tally(results), follow_up.overdue(results), follow_up.unmatched(results))
+    yield from filter(None, said)
     yield from failed_gates(results)
     if results.gates and results.passed:
         yield "Gates passed."

@@ -64,10 +64,11 @@ class Document:
 
     def _always(self, first: Summary) -> list[Section]:
         lacking = [Paragraph(text) for text in absences(self.view.results, self.view.files)]
+        title = f"Gates, waivers and {'responses' if self.view.results.responses else 'limits'}"
         return [
             Section(id="copy", title="About this copy", blocks=lacking),
             Section(id="findings", title="More findings", blocks=first.more_findings),
-            Section(id="gates", title="Gates, waivers and limits", blocks=list(rules(self.view))),
+            Section(id="gates", title=title, blocks=list(rules(self.view))),
             Section(id="verdicts", title="Each model", blocks=first.more_verdicts),
         ]
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from reportgen.render import follow_up
 from reportgen.render.blocks import Block, Entry, Findings, Paragraph
 from reportgen.render.view import View
 from reportgen.results import Finding
 from reportgen.wording import joined, model_name, say
 
 NAMED_MODELS = 2
+RESPONSE_LETTERS = 300  # the table of responses has each one whole
 
 
 def entry(
@@ -18,12 +20,14 @@ def entry(
     *,
     brief: bool = False,
     named: int = NAMED_MODELS,
+    letters: int = RESPONSE_LETTERS,
 ) -> Entry:
     """`others` are the same check's findings for other models, of which `named` are named."""
 
     def reads_the_same(other: Finding) -> bool:
         same_headline = (other.severity, other.headline) == (finding.severity, finding.headline)
-        return same_headline and (brief or other.detail == finding.detail)
+        same_standing = (other.since, other.response) == (finding.since, finding.response)
+        return same_headline and same_standing and (brief or other.detail == finding.detail)
 
     names = [model_name(f.model) for f in (finding, *others) if f.model and reads_the_same(f)]
     # One check can find opposite faults.
@@ -46,6 +50,8 @@ def entry(
         brief=brief,
         see=evidence_for(view, finding),
         cause=causes[0].headline if causes else "",
+        standing=follow_up.standing(finding),
+        response=follow_up.response(finding.response, letters=letters) if finding.response else "",
     )
 
 
@@ -67,7 +73,7 @@ def further(view: View, told: Sequence[Finding]) -> Iterator[Block]:
     alike: dict[object, list[Finding]] = {}
     for position, f in enumerate(view.results.findings):
         if not any(f is other for other in told):
-            kind = (f.check, f.severity, f.columns, f.waiver, f.covered_by)
+            kind = (f.check, f.severity, f.columns, f.waiver, f.covered_by, f.since, f.response)
             alike.setdefault(position if _is_detailed(view, f) else kind, []).append(f)
     groups = sorted(alike.values(), key=lambda group: not group[0].is_open)
     if groups:

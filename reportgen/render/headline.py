@@ -16,6 +16,7 @@ IN_PLAIN_WORDS = {
     "roc_auc": "ROC AUC is how often {positive} cases outscore {negative} ones.",
     "f1_macro": "Macro averages count every class equally.",
 }
+OF_LOW_SCORES = {"roc_auc": "ROC AUC is how often {positive} cases rank ahead of {negative} ones."}
 
 
 def headline_table(
@@ -34,7 +35,8 @@ def headline_table(
         for i in ids
     ]
     negative, *_, positive = map(quoted, results.classes)
-    plain = [IN_PLAIN_WORDS[i] for i in ids if i in IN_PLAIN_WORDS and explained]
+    words = IN_PLAIN_WORDS | (OF_LOW_SCORES if view.has_low_scores else {})
+    plain = [words[i] for i in ids if i in words and explained]
     if results.basis.target:
         plain = []
     return TextTable(

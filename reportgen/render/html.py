@@ -13,6 +13,7 @@ from reportgen.errors import OutputError
 from reportgen.render import pictures
 from reportgen.render.blocks import SHORT_WORD, Cell, Panel
 from reportgen.render.document import Document
+from reportgen.render.index import dated, newest_first
 from reportgen.render.links import Linker
 from reportgen.render.summary import DENSITIES, Density, conclusion, summary
 from reportgen.render.theme import TEMPLATES, Medium, fonts, style_sheet
@@ -142,7 +143,8 @@ def index(reports: Sequence[tuple[str, Results]]) -> str:
         _usual_environment()
         .get_template("index.html.j2")
         .render(
-            reports=reports,
+            reports=newest_first(reports),
+            dated=dated,
             conclusion=conclusion,
             counted=findings_in_all,
             css=Markup(style_sheet(HouseStyle(), "screen")),

@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from reportgen.render import blocks as b
 from reportgen.render.document import Document, Outline
+from reportgen.render.index import dated, newest_first
 from reportgen.render.links import Linker
 from reportgen.render.stamp import stamped
 from reportgen.render.summary import conclusion, summary
@@ -84,7 +85,7 @@ class _Writer:
                 case b.Findings():
                     yield "\n".join(map(self.finding, block.entries))
                 case b.TextTable():
-                    yield from _table(block)
+                    yield from table_parts(block)
                 case b.Chart():
                     yield from self.chart(block, section)
 
@@ -108,9 +109,11 @@ class _Writer:
             finding.advice,
             entry.also,
             f"Waived: {finding.waiver}" if finding.waiver else "",
+            f"Response: {entry.response}" if entry.response else "",
             f"Same cause as “{entry.cause}”." if entry.cause else "",
         )
-        opening = f"**{entry.label.capitalize()}: {text(entry.headline)}**"
+        label = ", ".join(filter(None, (entry.label.capitalize(), entry.standing)))
+        opening = f"**{text(label)}: {text(entry.headline)}**"
         return f"- {opening} {self.prose(said)}{self.pointer(entry.see)}"
 
 
@@ -123,7 +126,7 @@ def _terms(block: b.Terms) -> Iterator[str]:
         yield f"- **{text(term)}**{_target(anchor) if anchor else ''}: {text(meaning)}"
 
 
-def _table(table: b.TextTable) -> Iterator[str]:
+def table_parts(table: b.TextTable) -> Iterator[str]:
     def cell(value: b.Cell | str) -> str:
         if isinstance(value, str):
             return text(value)
@@ -173,8 +176,9 @@ def render(document: Document) -> dict[str, bytes]:
 
 def index(reports: Sequence[tuple[str, Results]]) -> str:
     parts = ["# Model reviews"]
-    for address, results in reports:
+    for address, results in newest_first(reports):
         parts.append(f"## [{text(results.title)}]({address})")
+        parts.append(f"*{text(dated(results))}*")
         parts += [f"**{text(p.lead)}** {text(p.text)}" for p in conclusion(results.conclusion)]
         if results.gates:
             parts.append("**Gates passed.**" if results.passed else "**Gates failed.**")

@@ -1,25 +1,28 @@
-"""The spec's gates, waivers and changed limits, which show whatever sections are chosen."""
+"""The spec's gates, waivers, responses and limits, which show whatever sections are chosen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 
-from reportgen.render.blocks import Block, Cell, TableRows, TextTable
-from reportgen.render.gates import condition, measured, whose
+from reportgen.render.blocks import Block, Cell, TextTable
+from reportgen.render.gates import condition, measured, room, whose
 from reportgen.render.view import View
+from reportgen.results import GateOutcome, ResponseOutcome
 from reportgen.wording import number, plural
+
+LISTED_CLASSES = 3  # that pass one gate
+MATCHES = {
+    "open": "The finding is open",
+    "waived": "The finding is waived",
+    "unsettled": "The finding is not shown to be closed",
+    "closed": "The finding is closed",
+    "nothing": "It matches no finding",
+}
 
 
 def rules(view: View) -> Iterator[Block]:
     results = view.results
-    gates: TableRows = [
-        [
-            condition(g),
-            whose(g),
-            Cell("Passed" if g.passed else "Failed", strong=not g.passed),
-            measured(g),
-        ]
-        for g in results.gates
-    ]
-    if gates:
+    if gates := list(_gate_rows(results.gates)):
         yield TextTable(
             caption="The conditions set in the spec.",
             header=["Condition", "For", "Result", "Measured"],
@@ -42,6 +45,13 @@ def rules(view: View) -> Iterator[Block]:
             rows=waivers,
             figures_from=4,
         )
+    if results.responses:
+        yield TextTable(
+            caption="Responses.",
+            header=["Check", "Response", "Owner", "Due", "Standing"],
+            rows=list(map(_response, results.responses)),
+            figures_from=5,
+        )
     limits = [
         [c.check, c.limit, number(c.default, 6), number(c.value, 6)] for c in results.changed_limits
     ]
@@ -52,3 +62,35 @@ def rules(view: View) -> Iterator[Block]:
             rows=limits,
             figures_from=2,
         )
+
+
+def _gate_rows(gates: Sequence[GateOutcome]) -> Iterator[list[Cell | str]]:
+    """Where many classes pass one gate, they share a row, with the nearest to failing."""
+
+    def of_any_class(gate: GateOutcome) -> tuple[str, str, bool]:
+        return condition(replace(gate, target=None)), whose(gate), gate.target is None
+
+    for (rule, owner, _), run in groupby(gates, key=of_any_class):
+        own = list(run)
+        passed = [gate for gate in own if gate.passed and gate.target is not None]
+        are_many = len(passed) > LISTED_CLASSES
+        for g in own:
+            if not (are_many and g.passed):
+                result = Cell("Passed" if g.passed else "Failed", strong=not g.passed)
+                yield [condition(g), whose(g), result, measured(g)]
+        if are_many:
+            classes = f"{len(passed):,} {'classes' if len(passed) == len(own) else 'other classes'}"
+            nearest = min(passed, key=room)
+            figure = f"at worst {measured(nearest).removeprefix('at worst ')}"
+            yield [rule, f"{owner}, {classes}", "Passed", figure]
+
+
+def _response(own: ResponseOutcome) -> list[Cell | str]:
+    standing = Cell(MATCHES[own.matches], strong=own.matches == "nothing")
+    return [
+        f"{own.subject} ({own.model})" if own.model else own.subject,
+        own.response,
+        own.owner or "–",
+        own.due or "–",
+        Cell("Overdue", strong=True) if own.overdue else standing,
+    ]

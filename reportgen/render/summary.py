@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from reportgen.render import findings, verdicts
+from reportgen.render import findings, follow_up, verdicts
 from reportgen.render.absences import absences
 from reportgen.render.blocks import Block, Findings, Paragraph
 from reportgen.render.gates import describe
@@ -81,7 +81,9 @@ def summary(view: View, density: Density = DENSITIES[0]) -> Summary:
     results = view.results
     alike = [[results.findings[i] for i in positions] for positions in results.page_one.findings]
     entries = [
-        findings.entry(view, first, others, brief=i >= density.detailed)
+        findings.entry(
+            view, first, others, brief=i >= density.detailed, letters=density.letters // 2
+        )
         for i, (first, *others) in enumerate(alike)
     ]
     told = [entry.finding for entry in entries if not entry.brief]
@@ -174,6 +176,10 @@ def _scope(view: View) -> str:
         sentences.append("Rates are weighted to the population.")
     if positive := results.positive:
         sentences.append(f"To flag a case is to predict {quoted(positive)}.")
+        if view.has_low_scores:
+            low = [model_name(m.name) for m in view.ranked if m.lower_is_positive]
+            whose = say(" of {m}", m=joined(low, 2)) if len(low) < len(view.ranked) else ""
+            sentences.append(say("It is the low scores{whose} that are flagged.", whose=whose))
         if shares := results.deployment.class_shares:
             share = rough_percent(shares[positive])
             sentences.append(
@@ -229,7 +235,11 @@ def _remarks(view: View, *, unshown: int, more: bool) -> list[Paragraph]:
         count.append("None needs action.")
     is_alone = not results.page_one.findings
     said = [Paragraph(together(*count), small=not is_alone, see="findings" if more else None)]
-    of_rules = []
+    if since := follow_up.tally(results):
+        said.append(Paragraph(since, small=not is_alone, see="previous"))
+    if late := follow_up.overdue(results):
+        said.append(Paragraph("", lead=late, small=not is_alone, see="gates"))
+    of_rules = list(filter(None, [follow_up.unmatched(results)]))
     if idle := [w.subject for w in results.waivers if not w.matched]:
         of_rules.append(f"No finding matches the waiver for {joined(idle, 3)}.")
     if results.changed_limits:

@@ -43,6 +43,7 @@ GENERAL = {
     ),
     "Gains": ("gains", "The share found, for each share of cases reviewed, highest scores first."),
     "Gate": ("gates?", "A condition set in the spec. If one is not met, the report fails."),
+    "Grade": ("grades?", "A band of the score, such as a credit rating."),
     "Holm's correction": (
         "Holm's correction",
         "Raises p-values to allow for making many comparisons.",
@@ -59,6 +60,10 @@ GENERAL = {
         "would act.",
     ),
     "Odds": ("odds", "A chance over its opposite: 20% is odds of 1 to 4."),
+    "Overfitting": (
+        "overfitting",
+        "Learning the accidents of the training cases, which new cases do not share.",
+    ),
     "p-value": (
         "p-values?",
         "How often chance alone would give a gap at least this large. A small one speaks against "
@@ -91,6 +96,13 @@ GENERAL = {
         "waive[rd]s?|waiving",
         "The acceptance of a finding, with a reason. No gate counts it.",
     ),
+}
+OF_LOW_SCORES = {
+    "Gains": "The share found, for each share of cases reviewed, the likeliest first.",
+    "ROC AUC": "How often a positive case ranks ahead of a negative one; 0.5 is chance.",
+    "Score": "A model's number for a case. On a scorecard, the lower, the likelier.",
+    "Threshold": "The score at which flags begin. A stricter one gives fewer false alarms and "
+    "more misses.",
 }
 
 
@@ -132,10 +144,15 @@ class Glossary:
 
 
 def every_term(view: View) -> Glossary:
+    reworded = OF_LOW_SCORES if view.has_low_scores else {}
     terms = [
-        Term(name=m.name, pattern=re.escape(m.name), meaning=m.meaning) for m in base_metrics()
+        Term(name=m.name, pattern=re.escape(m.name), meaning=reworded.get(m.name, m.meaning))
+        for m in base_metrics()
     ]
-    terms += [Term(name=name, pattern=p, meaning=meaning) for name, (p, meaning) in GENERAL.items()]
+    terms += [
+        Term(name=name, pattern=pattern, meaning=reworded.get(name, meaning))
+        for name, (pattern, meaning) in GENERAL.items()
+    ]
     terms += [
         Term(
             name=capitalised(kind),

@@ -49,6 +49,11 @@ class View:
         return len(self.models) > 1
 
     @property
+    def has_low_scores(self) -> bool:
+        """Whether lower is positive for some model, so that no page may say the opposite."""
+        return any(model.lower_is_positive for model in self.ranked)
+
+    @property
     def confidence(self) -> str:
         return f"{number(100 * self.results.confidence, 6)}%"
 

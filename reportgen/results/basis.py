@@ -7,6 +7,7 @@ from reportgen.results.estimate import Estimate
 
 # The two bases that are no metric of the registry. A cost is for 1,000 cases.
 AT_CAPACITY, COST = "recall_at_capacity", "cost"
+PSI, IMPACT_RATIO = "psi", "impact_ratio"  # no metrics either, but gates take them
 IN_DEPLOYMENT = "_in_deployment"  # ends the id of a metric that is taken at the stated class mix
 
 

@@ -8,6 +8,8 @@ from reportgen.results.estimate import Estimate, Metrics, Nullable
 REFERENCE = "the reference"  # the label of the Period that a reference file makes
 EVERY_CLASS = "every class"  # the subject of a Shift in the mean recall
 SCORES = "the scores"  # the subject of a Shift that is not a feature
+TRAINING_DATA = 0.5  # the share of some cases in the training file from which they count as that
+NOT_TRAINING_DATA = 0.05  # and up to which they count as unseen
 
 
 @dataclass(frozen=True, kw_only=True)

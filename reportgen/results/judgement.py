@@ -1,9 +1,11 @@
 """What the checks found, and what the gates and waivers made of it."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from reportgen.results.estimate import Metrics
+from reportgen.results.changes import Against
+from reportgen.results.estimate import Estimate
 
 Severity: TypeAlias = Literal["critical", "warning", "note"]
 Status: TypeAlias = Literal["fired", "passed", "not_applicable", "waived"]
@@ -14,12 +16,26 @@ Place: TypeAlias = Literal[
 ]
 Limits: TypeAlias = dict[str, dict[str, float]]  # by check, then by name
 SEVERITIES: tuple[Severity, ...] = ("critical", "warning", "note")
+# What became of an earlier finding that was not raised again. "presumed": its check passes, but by
+# other rules. "unchecked": that could not be told. "lapsed": only the rules or the question moved.
+Fate: TypeAlias = Literal["closed", "presumed", "unchecked", "lapsed"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    """A response, as it is attached to a finding."""
+
+    response: str
+    owner: str | None
+    due: str | None
+    overdue: bool
 
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
     """`evidence` is for those who read results.json; nothing in a report depends on it."""
 
+    id: str = ""  # the same finding keeps it from report to report
     check: str
     severity: Severity
     model: str | None  # None: a fact about the data, or about several models
@@ -34,11 +50,20 @@ class Finding:
     names_in_detail: tuple[Span, ...] = ()  # where `detail` names a model
     section: str | None = None  # the id of the section that holds its evidence
     step: str = ""  # what to do, in a sentence that can stand alone
+    since: Literal["new", "open"] | None = None  # against the last review, if there is one
+    first_raised: str | None = None  # the date, for one that an earlier review raised
+    response: Reply | None = None
+    fate: Fate | None = None
+    fate_reason: str = ""
 
     @property
     def is_open(self) -> bool:
         """Whether it counts: it is neither waived nor told by another finding."""
         return not self.waiver and not self.covered_by
+
+    @property
+    def is_closed(self) -> bool:
+        return self.fate in ("closed", "presumed")
 
     @property
     def needs_action(self) -> bool:
@@ -81,16 +106,24 @@ class GateOutcome:
     reason: str
     passed: bool
     target: str | None = None  # the class that the metric is of, where there are several
+    sample: str | None = None  # the one of the model's `samples` that it is of
+    against: Against | None = None  # `value` is then the change, or an end of its interval
+    worse_by: float | None = None
+    before: float | None = None
+    after: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Followed:
-    """A model's figures for one class among several. Only the gates' outcomes are stored."""
+class GateFigure:
+    """What a gate judges of one model: a level, or a change. Only the outcome is stored."""
 
-    target: str
-    metrics: Metrics
-    at_deployment: Metrics
-    slices: dict[frozenset[tuple[str, str]], Metrics]  # by their columns and values
+    model: str
+    estimate: Estimate
+    by: dict[str, str] | None = None
+    target: str | None = None
+    sample: str | None = None
+    before: float = math.nan
+    after: float = math.nan
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,7 +136,25 @@ class WaiverOutcome:
 
     @property
     def subject(self) -> str:
-        return f"{self.check} by {' and '.join(self.slice)}" if self.slice else self.check
+        return _subject(self.check, self.slice)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResponseOutcome(Reply):
+    """Where it `matches` findings of several kinds, that names the first of them."""
+
+    check: str
+    model: str | None
+    slice: tuple[str, ...]
+    matches: Literal["open", "waived", "unsettled", "closed", "nothing"]
+
+    @property
+    def subject(self) -> str:
+        return _subject(self.check, self.slice)
+
+
+def _subject(check: str, columns: tuple[str, ...]) -> str:
+    return f"{check} by {' and '.join(columns)}" if columns else check
 
 
 @dataclass(frozen=True, kw_only=True)

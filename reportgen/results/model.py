@@ -6,10 +6,12 @@ from reportgen.results.calibration import Calibration
 from reportgen.results.counts import Counts
 from reportgen.results.drift import Change, Drift, Unlabelled
 from reportgen.results.estimate import Estimate, Metrics, Nullable, Series
+from reportgen.results.grades import Grade
 from reportgen.results.groups import Gap, Slice
 from reportgen.results.leakage import Leakage
 from reportgen.results.population import Population
 from reportgen.results.prevalence import Sensitivity
+from reportgen.results.samples import SampleResult
 from reportgen.results.thresholds import Costs, Curves, OperatingPoint, Thresholds
 
 
@@ -53,6 +55,7 @@ class ModelResult:
     threshold: float | None
     threshold_assumed: bool = False  # nobody chose how scores become predictions
     score_type: str | None
+    lower_is_positive: bool = False  # every threshold is on the score's own scale
     confusion: tuple[tuple[int, ...], ...]
     weighted_confusion: tuple[Series, ...] | None
     class_counts: dict[str, Counts]
@@ -81,6 +84,9 @@ class ModelResult:
     unlabelled: Unlabelled | None
     runs: dict[str, Spread]
     repeats: float = 1.0  # how many runs test each case
+    samples: tuple[SampleResult, ...] = ()
+    judged_sample: SampleResult | None = None  # its own cases, measured as the `samples` are
+    grades: tuple[Grade, ...] = ()
 
     @property
     def distinct_cases(self) -> int:

@@ -5,6 +5,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from reportgen.results.basis import Basis
+from reportgen.results.changes import Against, LastReview, ModelChange
 from reportgen.results.comparison import Comparison, Pairing
 from reportgen.results.conclusion import Conclusion, PageOne
 from reportgen.results.estimate import Estimate
@@ -15,6 +16,7 @@ from reportgen.results.judgement import (
     Finding,
     GateOutcome,
     Limits,
+    ResponseOutcome,
     Verdict,
     WaiverOutcome,
 )
@@ -43,6 +45,7 @@ class Deployment:
     false_positive_cost: float | None
     false_negative_cost: float | None
     capacity: float | None
+    cost_columns: dict[str, str] = field(default_factory=dict)  # by the kind of mistake
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +67,8 @@ class Analysis:
     reversals: tuple[Reversal, ...]
     basis: Basis = field(default_factory=Basis)
     featured_classes: tuple[str, ...] = ()  # those that the charts of one class are drawn for
+    changes: tuple[ModelChange, ...] = ()
+    previous: LastReview | None = None
 
     @property
     def every_comparison(self) -> tuple[Comparison, ...]:
@@ -76,6 +81,9 @@ class Analysis:
     def comparison(self, metric: str, a: str, b: str) -> Comparison | None:
         """Of two models, whichever is named first."""
         return self._by_pair.get((metric, frozenset((a, b))))
+
+    def change(self, model: str, against: Against) -> ModelChange | None:
+        return next((c for c in self.changes if (c.model, c.against) == (model, against)), None)
 
     def model(self, name: str) -> ModelResult:
         return {model.name: model for model in self.models}[name]
@@ -100,6 +108,10 @@ class Judgement:
     checks: tuple[CheckOutcome, ...]
     gates: tuple[GateOutcome, ...]
     waivers: tuple[WaiverOutcome, ...]
+    responses: tuple[ResponseOutcome, ...] = ()
+    # The last review's findings that were not raised again.
+    closed_findings: tuple[Finding, ...] = ()
+    unsettled_findings: tuple[Finding, ...] = ()  # not shown to be closed
     limits: Limits
     changed_limits: tuple[ChangedLimit, ...]
     rulings: Rulings
@@ -125,3 +137,8 @@ class Results(Judgement, Analysis, _Opening):
     presentation: Presentation
     data: tuple[DataNote, ...]
     provenance: Provenance
+
+    @property
+    def model_version(self) -> str | None:
+        """The version under review, as the model card gives it."""
+        return self.presentation.review.version if self.presentation.review else None

@@ -4,12 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from reportgen.results.changes import Against, ModelChange, Movement
 from reportgen.results.judgement import Span
 from reportgen.results.leakage import Likeness, RepeatKey
 
 DETAILED = 4  # of more models than this, only the leaders and the champion are shown in full
 Topic: TypeAlias = Literal[
-    "comparison", "costs", "calibration", "groups", "leakage", "population", "drift"
+    "comparison",
+    "costs",
+    "calibration",
+    "groups",
+    "leakage",
+    "population",
+    "drift",
+    "samples",
+    "grades",
+    "champion",
+    "previous",
 ]
 
 
@@ -40,6 +51,27 @@ class ExcessMatches:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Lost:
+    """One of a model's movements that is a real and material loss."""
+
+    model: str
+    against: Against
+    metric: str
+    target: str | None
+    by: dict[str, str]
+
+    @classmethod
+    def of(cls, change: ModelChange, moved: Movement) -> "Lost":
+        return cls(
+            model=change.model,
+            against=change.against,
+            metric=moved.metric,
+            target=moved.target,
+            by=moved.by,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
 class Statement:
     """What the checks on one topic conclude, for one model or, without one, for them all."""
 
@@ -67,6 +99,8 @@ class Rulings:
     basis: str = "balanced_accuracy"  # the metric that chooses between the models
     order: tuple[str, ...] = ()  # the models as the conclusion places them, the best first
     champion: str | None = None
+    losses: tuple[Lost, ...] = ()
+    new_mix: tuple[str, ...] = ()  # the models whose class mix is not that of the last review
 
     def statement(self, topic: Topic, model: str | None = None) -> Statement | None:
         return next((s for s in self.statements if (s.topic, s.model) == (topic, model)), None)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from reportgen.results.estimate import Metrics, Nullable, Series
+from reportgen.results.estimate import Estimate, Metrics, Nullable, Series
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +33,7 @@ class Costs:
 
     prevalence: float
     current: float
+    per_thousand: Estimate | None = None  # `current` for 1,000 cases, with its interval
     flag_nobody: float
     flag_everybody: float
     cheapest_threshold: float | None  # None: no threshold beats flagging nobody or everybody

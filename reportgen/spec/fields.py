@@ -15,11 +15,14 @@ from pydantic import (
     ValidationInfo,
     model_validator,
 )
+from pydantic.fields import FieldInfo
 
 from reportgen.errors import unknown
-from reportgen.results import COST
+from reportgen.results import COST, IMPACT_RATIO, PSI
 from reportgen.spec.folder import Folder
 from reportgen.spec.values import Name, Number, Proportion, Proportions, Text
+
+MAX_PRICE = 1e15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +52,15 @@ def _existing(name: str, info: ValidationInfo) -> str:
 
 
 def _metric(name: str, info: ValidationInfo) -> str:
-    metrics = context_of(info).vocabulary.metrics
+    return _among(name, context_of(info).vocabulary.metrics)
+
+
+def _gated(name: str, info: ValidationInfo) -> str:
+    others = {COST: COST, "costs": COST, PSI: PSI, IMPACT_RATIO: IMPACT_RATIO}
+    return _among(name, {**context_of(info).vocabulary.metrics, **others})
+
+
+def _among(name: str, metrics: Mapping[str, str]) -> str:
     spelling = re.sub(r"[\s.-]+", "_", name.strip().lower())
     if spelling not in metrics:
         raise ValueError(unknown("metric", name, metrics) + " `reportgen explain` lists them.")
@@ -83,11 +94,22 @@ def _by_shape(expected: str) -> Discriminator:
     return Discriminator(_shape, custom_error_type="shape", custom_error_message=expected)
 
 
+def _price_kind(value: Any) -> str:
+    """What starts as a number does is one, so that a mistyped amount is not sought as a column."""
+    is_a_name = isinstance(value, str) and re.match(r"\s*[^\W\d]", value)
+    return "<column>" if is_a_name else "<number>"
+
+
 SCALAR, LIST, MAPPING = Tag("<scalar>"), Tag("<list>"), Tag("<mapping>")
 MetricId = Annotated[Text, AfterValidator(_metric)]
+GatedId = Annotated[Text, AfterValidator(_gated)]
 BasisId = Annotated[Text, AfterValidator(_basis)]
 SectionId = Annotated[Text, AfterValidator(_section)]
 File = Annotated[Text, Field(min_length=1), AfterValidator(_existing)]
+Files = Annotated[
+    Annotated[File, SCALAR] | Annotated[list[File], Field(min_length=1), LIST],
+    _by_shape("a file or a list of files"),
+]
 CheckId = Annotated[Text, AfterValidator(_check)]
 Names = Annotated[list[Name], Field(min_length=1)]
 Slicing = Annotated[
@@ -104,6 +126,11 @@ ClassNames = Annotated[
 Prevalence = Annotated[
     Annotated[Proportion, SCALAR] | Annotated[Proportions, MAPPING],
     _by_shape("a share or {class: share}"),
+]
+Price = Annotated[
+    Annotated[Number, Field(gt=0, le=MAX_PRICE), Tag("<number>")]
+    | Annotated[Name, Tag("<column>")],
+    Discriminator(_price_kind),
 ]
 Bins = Annotated[
     Annotated[Literal["none"], SCALAR] | Annotated[list[Number], Field(min_length=1), LIST],
@@ -125,4 +152,10 @@ class SpecBlock(BaseModel):
     def _empty_is_unset(cls, data: Any) -> Any:
         if not isinstance(data, Mapping):
             return data
-        return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
+        known = cls.written_keys()
+        return {k: v for k, v in data.items() if v is not None or k not in known}
+
+    @classmethod
+    def written_keys(cls) -> dict[str, FieldInfo]:
+        """The fields, by the names that a spec writes."""
+        return {field.alias or name: field for name, field in cls.model_fields.items()}

@@ -18,7 +18,15 @@ from reportgen.spec.model import Spec
 from reportgen.spec.yaml_text import Location, ParsedYaml
 
 FRAME_PLACEHOLDER = "(a data frame, not embedded)"
-PATH_KEYS = {"file", "truth_file", "training_file", "reference_file", "logo", "templates"}
+PATH_KEYS = {
+    "file",
+    "truth_file",
+    "training_file",
+    "reference_file",
+    "previous",
+    "logo",
+    "templates",
+}
 TEXT_OR_PATH_KEYS = {"notes": (".md", ".markdown"), "css": (".css",)}
 LISTED_ERRORS = 50
 
@@ -121,7 +129,7 @@ def _portable(text: str, document: ParsedYaml, folder: Folder) -> str:
     """`text` with each absolute path replaced by the name that the report prints."""
     edits = {}
     for location, span in document.spans.items():
-        key = str(location[-1])
+        key = "file" if _lists_files(location[:-1]) else str(location[-1])
         if key not in PATH_KEYS and key not in TEXT_OR_PATH_KEYS:
             continue
         value = document.value
@@ -133,6 +141,11 @@ def _portable(text: str, document: ParsedYaml, folder: Folder) -> str:
     for (start, end), label in sorted(edits.items(), reverse=True):
         text = text[:start] + label + text[end:]
     return text
+
+
+def _lists_files(location: Location) -> bool:
+    """Whether a list's entries, or a mapping's values, are paths."""
+    return location == ("previous",) or (location[:1], location[2:]) == (("models",), ("samples",))
 
 
 def _plain(value: Any) -> Any:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, get_args
 
-from pydantic import BaseModel
 from pydantic_core import ErrorDetails
 
 from reportgen.errors import did_you_mean, listing, shown
+from reportgen.spec.fields import SpecBlock
 from reportgen.spec.model import Spec
 from reportgen.spec.yaml_text import Location
 
@@ -60,26 +60,25 @@ def describe(error: ErrorDetails) -> str:
 
 def _unknown_key(location: Location) -> str:
     *parents, name = map(str, location)
-    block: type[BaseModel] = Spec
+    block: type[SpecBlock] = Spec
     for parent in parents:
-        if parent in block.model_fields:
-            block = next(_blocks(block.model_fields[parent].annotation), block)
+        if parent in block.written_keys():
+            block = next(_blocks(block.written_keys()[parent].annotation), block)
     homes = [
         f"under `{key}`"
-        for key, field in Spec.model_fields.items()
-        if any(name in inner.model_fields for inner in _blocks(field.annotation))
+        for key, field in Spec.written_keys().items()
+        if any(name in inner.written_keys() for inner in _blocks(field.annotation))
     ]
-    if name in Spec.model_fields:
+    if name in Spec.written_keys():
         homes.insert(0, "at the top level, not indented")
-    hint = did_you_mean(name, block.model_fields)
+    hint = did_you_mean(name, block.written_keys())
     hint += f" {'Or it' if hint else 'It'} belongs {homes[0]}." if homes else ""
-    return (
-        f"unknown key {shown(name)}.{hint or f' The keys here are {listing(block.model_fields)}.'}"
-    )
+    hint = hint or f" The keys here are {listing(block.written_keys())}."
+    return f"unknown key {shown(name)}.{hint}"
 
 
-def _blocks(annotation: Any) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+def _blocks(annotation: Any) -> Iterator[type[SpecBlock]]:
+    if isinstance(annotation, type) and issubclass(annotation, SpecBlock):
         yield annotation
     for argument in get_args(annotation):
         yield from _blocks(argument)

@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from reportgen.errors import shown
-from reportgen.results import Severity
 from reportgen.results.presentation import DEFAULT_ACCENT, FONT_NAME
 from reportgen.spec.fields import (
     BasisId,
@@ -20,20 +19,23 @@ from reportgen.spec.fields import (
     CheckId,
     ClassNames,
     File,
+    Files,
     MetricId,
     Prevalence,
+    Price,
     ScoreColumns,
     SectionId,
     Slicing,
     SpecBlock,
-    context_of,
     key,
 )
+from reportgen.spec.rules import Gate, Response, Waiver
 from reportgen.spec.values import Count, Name, Number, Proportion, Proportions, Text
 
 MAX_MODELS = 50
 MAX_CLASSES = 1000
 MAX_HEADLINE = 8
+MAX_SAMPLES = 24
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 NOT_USED = "none"
 Stated: TypeAlias = str | list[str] | dict[str, str]  # a role's column, or one for each class
@@ -60,6 +62,7 @@ class Columns(SpecBlock):
     time: Name | None = key("A date or timestamp.")
     run: Name | None = key("The fold or repeat.")
     cluster: Name | None = key("The subject that rows share: patient, customer.")
+    grade: Name | None = key("A band of the score, such as a rating, to back-test; two classes.")
 
 
 class Reading(SpecBlock):
@@ -142,7 +145,17 @@ class Model(Source):
     score_type: Literal["probability", "logit", "rank"] = key(
         "`probability`, `logit`, or `rank` (any scale, higher is more positive).", "probability"
     )
+    lower_is_positive: bool = key(
+        "For points where higher is safer: positive when score ≤ threshold. With a threshold "
+        "beyond 0 to 1, `score_type` is then `rank` unless stated.",
+        default=False,
+    )
     reference_file: SourceOrPath | None = key("Earlier predictions, to look for drift.")
+    samples: Annotated[dict[Name, SourceOrPath], Field(max_length=MAX_SAMPLES)] = key(
+        "`{name: file}`: other samples to show beside this one, never pooled with it. The first "
+        "is the base for PSI. One without outcomes takes `columns: {truth: none}`.",
+        {},
+    )
 
     @field_validator("matrix")
     @classmethod
@@ -161,7 +174,11 @@ class Model(Source):
                 raise ValueError("every count is 0. Type the numbers of cases.")
             if self.threshold is not None or self.reference_file:
                 raise ValueError("`threshold` and `reference_file` need a `file`. Remove them.")
+            if self.samples or self.lower_is_positive:
+                raise ValueError("`samples` and `lower_is_positive` need a `file`. Remove them.")
         if self.score_type == "probability" and not 0 <= (self.threshold or 0) <= 1:
+            if self.lower_is_positive and "score_type" not in self.model_fields_set:
+                return self.model_copy(update={"score_type": "rank"})
             raise ValueError(
                 "the threshold is not a probability. Write one from 0 to 1, or set `score_type`."
             )
@@ -176,8 +193,13 @@ class Model(Source):
 class ErrorCosts(SpecBlock):
     """What each kind of mistake costs, in any one unit."""
 
-    false_positive: Number = Field(description="The cost of a false alarm.", gt=0, le=1e15)
-    false_negative: Number = Field(description="The cost of a missed case.", gt=0, le=1e15)
+    false_positive: Price = Field(description="The cost of a false alarm, or its column.")
+    false_negative: Price = Field(description="The cost of a missed case, or its column.")
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The costs that differ from case to case, by the kind of mistake."""
+        return {kind: price for kind, price in self if isinstance(price, str)}
 
 
 class StatedDeployment(SpecBlock):
@@ -186,53 +208,12 @@ class StatedDeployment(SpecBlock):
     prevalence: Prevalence | None = key(
         'The positive share: `0.01`, `1%`, `"1:99"`, `"1 in 100"`; or `{class: share}`.'
     )
-    costs: ErrorCosts | None = key("`{false_positive, false_negative}`; two classes only.")
+    costs: ErrorCosts | None = key(
+        "`{false_positive, false_negative}`, each a number or a column; two classes only."
+    )
     capacity: Proportion | None = key("The share of cases that can be reviewed; two classes only.")
     shares: dict[Name, Proportions] = key(
         "The population's make-up: `{column: {value: share}}`.", {}
-    )
-
-
-class Gate(SpecBlock):
-    """A condition the report must meet. An undefined metric fails its gate."""
-
-    metric: MetricId | None = key("A metric id or synonym.")
-    severity: Severity | None = key("Counts unwaived findings of this severity or worse.")
-    min: Number | None = key("The lowest value that passes.")
-    max: Number | None = key("The highest value that passes.")
-    model: Name | None = key("Default: every model.")
-    slice: Slicing | None = key("One of `slices`: every value of it must pass.")
-    use: Literal["estimate", "bound"] = key("`bound`: the interval's unfavourable end.", "estimate")
-    at: Literal["test", "deployment"] = key("`deployment`: as projected there.", "test")
-
-    @model_validator(mode="after")
-    def _complete(self, info: ValidationInfo) -> Self:
-        low, high = context_of(info).vocabulary.ranges.get(self.metric or "", (0, float("inf")))
-        for limit in (v for v in (self.min, self.max) if v is not None and not low <= v <= high):
-            raise ValueError(
-                f"{limit:g} is outside the range {low:g} to {high:g}. For a percentage, add %."
-            )
-        if (self.metric is None) == (self.severity is None):
-            raise ValueError("a gate needs `metric` or `severity`. Give exactly one.")
-        if self.severity and (
-            self.max is None or self.model_fields_set - {"severity", "max", "model"}
-        ):
-            raise ValueError("a severity gate takes `max` and, if you like, `model`. Write max: 0.")
-        if self.min is None and self.max is None:
-            raise ValueError("the gate has no limit. Add `min` or `max`.")
-        if self.min is not None and self.max is not None and self.min > self.max:
-            raise ValueError("`min` is above `max`, so nothing can pass. Swap them.")
-        return self
-
-
-class Waiver(SpecBlock):
-    """Accepts a finding. It stays visible, with the reason, and no gate counts it."""
-
-    check: CheckId = Field(description="The check's id.")
-    reason: Text = Field(description="Why it is acceptable.", pattern=r"\S")
-    model: Name | None = key("Default: every model.")
-    slice: Slicing | None = key(
-        "Only the finding for this column, or for this intersection. Default: every column."
     )
 
 
@@ -292,7 +273,13 @@ class Spec(Reading):
     )
     missing: Literal["error", "exclude"] = key("`exclude` drops and counts bad rows.", "error")
     ignore_labels: list[Name] = key("True labels whose rows are dropped and counted.", [])
-    champion: Name | None = key("Compare each model with this one. Default: all pairs.")
+    champion: Name | None = key(
+        "The model in use now. Each other model is compared with it, class by class and group by "
+        "group. Default: all pairs are compared, overall."
+    )
+    previous: Files | None = key(
+        "The last review's `report.pdf` or `results.json`, or a list of them, oldest first."
+    )
     primary: BasisId | None = key(
         "The metric that chooses between the models, or `cost`. Default: recall at the capacity, "
         "else cost, else ROC AUC where no threshold was chosen, else balanced accuracy (macro F1 "
@@ -321,6 +308,7 @@ class Spec(Reading):
     training_file: SourceOrPath | None = key("Ids, clusters, times and features used in training.")
     gates: list[Gate] = key("Conditions to meet; a failure exits 1.", [])
     waivers: list[Waiver] = key("Findings accepted, each with its reason.", [])
+    responses: list[Response] = key("What is being done about findings, by whom and when.", [])
     limits: dict[CheckId, dict[Text, Number]] = key("`{check: {limit: value}}`.", {})
     review: Review | None = key("The model card and the sign-off table.")
     notes: Text | None = key("Markdown text, or a path to a `.md` file.")
@@ -353,6 +341,16 @@ class Spec(Reading):
     @property
     def slicings(self) -> list[tuple[str, ...]]:
         return list(dict.fromkeys(map(slicing, [*self.slices, *(self.protected or ())])))
+
+    @property
+    def tables(self) -> list[Source]:
+        """Every entry that may name a table."""
+        beside = (own for m in self.models for own in (m.reference_file, *m.samples.values()))
+        return [own for own in (*self.models, *beside, self.truth_file, self.training_file) if own]
+
+    @property
+    def previous_files(self) -> list[str]:
+        return [self.previous] if isinstance(self.previous, str) else self.previous or []
 
     @property
     def model_names(self) -> list[str]:

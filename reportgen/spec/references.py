@@ -16,7 +16,9 @@ BY_SLICE = ("group-disparity", "simpsons-paradox", "unrepresentative-sample", "w
 def cross_check(raw: Mapping[str, Any], context: Context) -> Problems:
     yield from _model_references(raw)
     yield from _gate_inputs(raw)
-    yield from _waived_slices(raw, context)
+    yield from _gate_baselines(raw)
+    yield from _finding_slices(raw, "waivers", context)
+    yield from _finding_slices(raw, "responses", context)
     for check, limits in _mapping(raw.get("limits")).items():
         known = context.vocabulary.limits.get(check)
         for name in _mapping(limits):
@@ -35,7 +37,7 @@ def _model_references(raw: Mapping[str, Any]) -> Problems:
         if name in names[:position]:
             yield ("models", position, "name"), f"two models are named {shown(name)}. Rename one."
     mentions: list[tuple[Location, Any]] = [(("champion",), raw.get("champion"))]
-    for block in ("gates", "waivers"):
+    for block in ("gates", "waivers", "responses"):
         mentions += [
             ((block, i, "model"), e.get("model")) for i, e in enumerate(_entries(raw, block))
         ]
@@ -60,15 +62,31 @@ def _gate_inputs(raw: Mapping[str, Any]) -> Problems:
             yield ("gates", position, "at"), "no deployment is stated. Add `deployment.prevalence`."
 
 
-def _waived_slices(raw: Mapping[str, Any], context: Context) -> Problems:
+def _gate_baselines(raw: Mapping[str, Any]) -> Problems:
+    champion = _text(raw.get("champion"))
+    for position, gate in enumerate(_entries(raw, "gates")):
+        against, place = gate.get("against"), ("gates", position, "against")
+        if against == "previous" and not raw.get("previous"):
+            yield place, "no earlier review is named. Add `previous`, with its report.pdf."
+        elif against != "champion":
+            continue
+        elif champion is None:
+            yield place, "no model is the champion. Add `champion`, with its name."
+        elif len(_entries(raw, "models")) < 2:
+            yield place, "the champion is the only model. Add a challenger under `models`."
+        elif _text(gate.get("model")) == champion:
+            yield place, f"{shown(champion)} is the champion itself. Name a challenger, or none."
+
+
+def _finding_slices(raw: Mapping[str, Any], block: str, context: Context) -> Problems:
     slicings = _slicings(raw)
     shares = _mapping(_mapping(raw.get("deployment")).get("shares"))
     columns = sorted({*map(str, shares), *(column for own in slicings for column in own)})
-    for position, waiver in enumerate(_entries(raw, "waivers")):
-        stated, check = waiver.get("slice"), str(waiver.get("check"))
+    for position, entry in enumerate(_entries(raw, block)):
+        stated, check = entry.get("slice"), str(entry.get("check"))
         if not stated or isinstance(stated, Mapping) or check not in context.vocabulary.limits:
             continue
-        place, named = ("waivers", position, "slice"), _columns(stated)
+        place, named = (block, position, "slice"), _columns(stated)
         if check not in BY_SLICE:
             yield place, f"only {listing(BY_SLICE)} have findings by column. Remove `slice`."
         elif not columns:
@@ -76,7 +94,10 @@ def _waived_slices(raw: Mapping[str, Any], context: Context) -> Problems:
         elif strangers := sorted(named - {*columns}):
             yield place, unknown("slice column", strangers[0], columns)
         elif len(named) > 1 and named not in slicings:
-            yield place, "this intersection is not in `slices`. Write a waiver for each column."
+            yield (
+                place,
+                f"this intersection is not in `slices`. Write a {block[:-1]} for each column.",
+            )
 
 
 def _slicings(raw: Mapping[str, Any]) -> list[frozenset[str]]:

@@ -28,6 +28,11 @@ def binomial(hits: float, cases: float, rate: float) -> float:
     return min(1.0, 2 * at_least(hits, cases, rate), 2 * at_least(cases - hits, cases, 1 - rate))
 
 
+def jeffreys(hits: float, cases: float, rate: float) -> float:
+    """The chance, under Jeffreys's prior, that the true rate is at most `rate`."""
+    return float(betainc(hits + 0.5, max(cases - hits, 0) + 0.5, min(max(rate, 0), 1)))
+
+
 def fisher_lower(hits: float, cases: float, other_hits: float, other_cases: float) -> float:
     """Fisher's one-sided test that the first rate is the lower one."""
     x, n, y, m = (round(v) for v in (hits, cases, other_hits, other_cases))

@@ -1,6 +1,6 @@
 """Decide which column plays which role for one model, from the spec and the first rows."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -16,7 +16,7 @@ from reportgen.errors import DataError, listing, shown
 from reportgen.read.table import Ref
 from reportgen.results import DataNote
 
-CONTEXT = ("weight", "time", "run", "cluster")
+CONTEXT = ("weight", "time", "run", "cluster", "grade")
 
 
 class OpenChoice(DataError):
@@ -28,15 +28,23 @@ class OpenChoice(DataError):
 
 
 def assign(
-    model: Naming, truth_file: Naming | None, *, classes: Collection[str], shared_file: bool
+    model: Naming,
+    truth_file: Naming | None,
+    *,
+    classes: Collection[str],
+    shared_file: bool,
+    prices: Mapping[str, Ref],
 ) -> tuple[Roles, list[DataNote]]:
-    """`classes` are the declared ones. In a `shared_file`, other columns are other models'."""
+    """`classes` are the declared ones. In a `shared_file`, other columns are other models'.
+
+    `prices` are the columns of costs, by the kind of mistake.
+    """
     table, home, apart = model.table, truth_file or model, truth_file is not None
     stated, absent = _stated_output(model)
     truth = truths.by_name(home, apart=apart, besides=[] if apart else stated.names)
     own_id, truth_id, id_notes = identity.ids(model, truth_file)
     context = {role: _context(role, [model, home]) for role in CONTEXT}
-    columns = {role: ref for role, ref in {"id": own_id, **context}.items() if ref}
+    columns = {role: ref for role, ref in {"id": own_id, **context, **prices}.items() if ref}
     taken = [ref.name for ref in columns.values() if ref.table is table]
 
     searched = partial(_search, model, home, classes=classes, taken=[*taken, *stated.names])

@@ -15,6 +15,9 @@ VALUE_KINDS: dict[str, ValueKind] = {
     "time": "time",
     "run": "label",
     "cluster": "key",
+    "grade": "label",
+    "false_positive": "number",
+    "false_negative": "number",
 }
 
 

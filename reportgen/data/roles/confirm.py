@@ -25,7 +25,7 @@ def confirmed(roles: Roles, contents: Contents, *, model: Model, positive: str |
         roles = _with_prediction_tried(roles, contents)
     if roles.doubts.truth:
         _refuse_predicted_truth(roles, contents, model=model, positive=positive)
-    if model.score_type == "probability":
+    if model.score_type == "probability" and not model.lower_is_positive:
         _refuse_hidden_prediction(roles, contents)
     return roles
 
@@ -138,6 +138,8 @@ def with_score_understood(roles: Roles, contents: Contents, *, model: Model, cla
     """A lone score is the positive class's, or the confidence in whichever class is predicted."""
     name, prediction = roles.scores.single, roles.columns.get("prediction")
     if not (name and roles.may_be_confidence and model.score_type == "probability"):
+        return roles
+    if model.lower_is_positive:
         return roles
     (score,) = _scores(roles, contents)
     if prediction is None:

@@ -8,7 +8,7 @@ from reportgen.charts.svg import draw
 from reportgen.render.blocks import Block, Chart, Heading, Panel, Paragraph, TableRows, TextTable
 from reportgen.render.tables import cell, in_groups, undefined_note
 from reportgen.render.view import View, key
-from reportgen.results import Costs, ModelResult, NetBenefit, OperatingPoint, Thresholds
+from reportgen.results import Costs, Deployment, ModelResult, NetBenefit, OperatingPoint, Thresholds
 from reportgen.wording import (
     exact,
     model_name,
@@ -85,14 +85,25 @@ def _per_thousand(cost: float) -> str:
     return two_figures(1000 * cost)
 
 
+def _prices(stated: Deployment, costs: Costs) -> str:
+    def price(kind: str, fixed: float | None, mean: float) -> str:
+        if column := stated.cost_columns.get(kind):
+            return f"the case's {quoted(column)} ({two_figures(mean)} on average)"
+        return number(fixed or 0, 6)
+
+    share = costs.prevalence
+    alarm = price("false_positive", stated.false_positive_cost, costs.flag_everybody / (1 - share))
+    miss = price("false_negative", stated.false_negative_cost, costs.flag_nobody / share)
+    return f"A false alarm costs {alarm} and a miss {miss}."
+
+
 def _costs(view: View, costs: Mapping[str, Costs]) -> Iterator[Block]:
     stated = view.results.deployment
     best = min(costs, key=lambda name: costs[name].current)
     basis = "the deployment prevalence" if stated.class_shares else "the test set's prevalence"
     yield Heading("Cost")
     yield Paragraph(
-        f"A false alarm costs {number(stated.false_positive_cost or 0, 6)} and a miss "
-        f"{number(stated.false_negative_cost or 0, 6)}. Costs are for 1,000 cases at {basis}, "
+        f"{_prices(stated, costs[best])} Costs are for 1,000 cases at {basis}, "
         f"{rough_percent(costs[best].prevalence)}."
     )
     whom, without_a_model = costs[best].simple_rule
@@ -208,7 +219,8 @@ def _capacity(view: View, within: Mapping[str, OperatingPoint]) -> TextTable:
 def _gains(view: View, scored: Mapping[str, Thresholds]) -> Block:
     best = max(scored, key=lambda name: scored[name].top_tenth_recall)
     top_tenth = say(
-        "The top tenth of cases by the score of {model} holds {recall} of the {positive} cases.",
+        "The {end} tenth of cases by the score of {model} holds {recall} of the {positive} cases.",
+        end="bottom" if view.results.model(best).lower_is_positive else "top",
         model=model_name(best),
         recall=rough_percent(scored[best].top_tenth_recall),
         positive=quoted(view.results.classes[1]),

@@ -1,0 +1,234 @@
+"""The figures that the spec's gates judge: levels, and changes from the champion or last review."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from reportgen.analysis import population, reviews
+from reportgen.analysis.cost_gaps import at_cost
+from reportgen.analysis.costs import CASES_COSTED, with_interval
+from reportgen.analysis.evaluation import Evaluation
+from reportgen.analysis.recast import Evaluations, at_the_stated_mix
+from reportgen.analysis.rivals import Rivals, unmeasured
+from reportgen.analysis.slices import crossed
+from reportgen.data.sample import Dataset
+from reportgen.metrics import METRICS, counts
+from reportgen.results import (
+    COST,
+    IMPACT_RATIO,
+    PSI,
+    SCORES,
+    Analysis,
+    Deployment,
+    Estimate,
+    GateFigure,
+    ModelResult,
+    Movement,
+    Results,
+)
+from reportgen.spec.model import Spec, slicing
+from reportgen.spec.rules import Gate
+from reportgen.stats.intervals import Level
+
+ABSENT = Estimate.undefined("this metric is not available for the model")
+NO_SLICE = Estimate.undefined("the model's data has no such slice")
+NO_PROJECTION = "a class has no cases, so the change cannot be projected"
+Targets = Sequence[int | None]  # the classes to judge in turn; None is the whole model
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gauge:
+    analysis: Analysis
+    data: Dataset
+    spec: Spec
+    last: Results | None
+
+    @property
+    def level(self) -> Level:
+        return Level(confidence=self.spec.confidence, seed=self.spec.seed)
+
+    @cached_property
+    def _tested(self) -> Evaluations:
+        k = len(self.data.classes)
+        return {name: Evaluation.of(s, k, self.level) for name, s in self.data.samples.items()}
+
+    @cached_property
+    def _deployed(self) -> Evaluations:
+        return {n: population.reweighted(e, self.data.population) for n, e in self._tested.items()}
+
+    def figures(self, of_positive: Collection[int]) -> dict[int, list[GateFigure]]:
+        """By each gate's position. Those `of_positive` judge that class, among several."""
+        found = {}
+        for position, gate in enumerate(self.spec.gates):
+            targets: Targets = [self.data.target] if position in of_positive else [None]
+            if gate.label is not None:
+                targets = self.data.gated_classes[gate.label]
+            exempt = self.spec.champion if gate.against == "champion" else None
+            found[position] = [
+                figure
+                for model in self.analysis.models
+                if gate.metric and gate.model in (None, model.name) and model.name != exempt
+                for figure in self._of_model(gate, model, targets)
+            ]
+        return found
+
+    def _of_model(self, gate: Gate, model: ModelResult, targets: Targets) -> list[GateFigure]:
+        if gate.metric == PSI:
+            return list(_stabilities(model, self.level))
+        if gate.against == "champion" and gate.metric != IMPACT_RATIO:
+            found = list(self._from_champion(gate, model, targets))
+        else:
+            found = list(self._levels(gate, model, targets))
+            found = [self._from_stored(gate, own) for own in found] if gate.against else found
+        target = self._name(targets[0])
+        return found or [GateFigure(model=model.name, estimate=NO_SLICE, target=target)]
+
+    def _name(self, target: int | None) -> str | None:
+        return None if target is None else self.data.classes[target]
+
+    def _columns(self, gate: Gate) -> tuple[str, ...]:
+        """The gate's slice, in the order in which `slices` gives its columns."""
+        stated = {*slicing(gate.slice or [])}
+        return next((columns for columns in self.data.slicings if {*columns} == stated), ())
+
+    def _levels(self, gate: Gate, model: ModelResult, targets: Targets) -> Iterator[GateFigure]:
+        name, columns = model.name, self._columns(gate)
+        if not (classes := [target for target in targets if target is not None]):
+            groups = [part.by for part in model.slices if {*part.by} == {*columns}]
+            for by in groups if columns else [None]:
+                yield GateFigure(model=name, estimate=_stored(gate, model, by) or ABSENT, by=by)
+            return
+        evaluation = (self._deployed if gate.at == "deployment" else self._tested)[name]
+        parts: list[tuple[dict[str, str] | None, Evaluation]] = [(None, evaluation)]
+        if columns:
+            has_them = set(columns) <= evaluation.sample.slices.keys()
+            each = crossed(evaluation.sample, columns) if has_them else ()
+            parts = [(by, evaluation.of_rows(rows)) for by, rows in each]
+        for by, part in parts:
+            for target in classes:
+                estimate = self._of_class(gate, part, target)
+                yield GateFigure(model=name, estimate=estimate, by=by, target=self._name(target))
+
+    def _of_class(self, gate: Gate, evaluation: Evaluation, target: int) -> Estimate:
+        """A figure that the report shows is taken as it stands there."""
+        metric, shares = METRICS[str(gate.metric)], self.data.class_shares
+        share = float(shares[target]) if gate.at == "deployment" and shares is not None else None
+        shown = evaluation.of_class(target) if share is None else {}
+        if metric.id in shown or not metric.is_of_labels:
+            return shown.get(metric.id, ABSENT)
+        table = evaluation.confusion.against_rest(target)
+        return counts.estimate([metric], table, self.level, prevalence=share)[metric.id]
+
+    def _from_champion(
+        self, gate: Gate, model: ModelResult, targets: Targets
+    ) -> Iterator[GateFigure]:
+        metric, champion = str(gate.metric), str(self.spec.champion)
+        if metric == COST:
+            yield _of_movement(model.name, self._in_cost(model, self.analysis.model(champion)))
+            return
+        models = self._deployed if gate.at == "deployment" else self._tested
+        models = {name: models[name] for name in (model.name, champion)}
+        if gate.at == "deployment" and self.data.class_shares is not None:
+            models = at_the_stated_mix(models, self.data.class_shares)
+        if not models:
+            yield _of_movement(model.name, unmeasured(metric, NO_PROJECTION))
+            return
+        rivals = Rivals.of(models, challenger=model.name, champion=champion)
+        for by, part in rivals.in_groups(self._columns(gate)) if gate.slice else [({}, rivals)]:
+            for target in targets:
+                own = part if target is None else part.of_class(target, [metric])
+                moved = replace(own.movements([metric])[metric], by=by, target=self._name(target))
+                yield _of_movement(model.name, moved)
+
+    def _in_cost(self, model: ModelResult, champion: ModelResult) -> Movement:
+        standings, gaps = at_cost(
+            [model, champion], self._deployed, self.data.classes, champion.name, as_used=True
+        )
+        if not gaps:
+            return unmeasured(COST, "a model has no cases of one class")
+        return Movement(
+            metric=COST,
+            before=standings[champion.name].value,
+            after=standings[model.name].value,
+            change=gaps[0].difference,
+            p_value=gaps[0].p_value,
+        )
+
+    def _from_stored(self, gate: Gate, now: GateFigure) -> GateFigure:
+        """The change from a figure whose cases cannot be set beside today's."""
+        metric, before = str(gate.metric), self._earlier(gate, now)
+        moved = (
+            unmeasured(metric, before)
+            if isinstance(before, str)
+            else reviews.movement(metric, before, now.estimate, self.level)
+        )
+        return _of_movement(now.model, replace(moved, by=now.by or {}, target=now.target))
+
+    def _earlier(self, gate: Gate, now: GateFigure) -> Estimate | str:
+        """The figure to set today's against, or why there is none."""
+        today, last = self.analysis, self.last
+        if gate.against == "champion":
+            found = _stored(gate, today.model(str(self.spec.champion)), now.by)
+            return found or "the champion has no such figure"
+        assert last
+        if not reviews.are_comparable(today, last):
+            return "the last review was of other classes"
+        if (model := reviews.earlier_model(today, last, now.model)) is None:
+            return "the last review has no model of this name"
+        if (gate.metric == COST or gate.at == "deployment") and _setting(today) != _setting(last):
+            return "the last review had other costs, or another deployment"
+        if gate.metric == IMPACT_RATIO and today.favourable != last.favourable:
+            return "the last review's ratios were of another outcome"
+        if now.target is None:
+            found = _stored(gate, model, now.by)
+        else:
+            label = reviews.earlier_label(today, last, now.target)
+            found = model.per_class.get(label, {}).get(str(gate.metric))
+        if found is None:
+            return "the last review has no such figure"
+        return reviews.rescaled(found, str(gate.metric), then=last.confidence, now=today.confidence)
+
+
+def _setting(review: Analysis) -> Deployment:
+    return replace(review.deployment, capacity=None)
+
+
+def _of_movement(model: str, moved: Movement) -> GateFigure:
+    return GateFigure(
+        model=model,
+        estimate=moved.change,
+        by=moved.by or None,
+        target=moved.target,
+        before=moved.before,
+        after=moved.after,
+    )
+
+
+def _stored(gate: Gate, model: ModelResult, by: dict[str, str] | None) -> Estimate | None:
+    """A figure of the whole model, or of one group, as a report holds it."""
+    if by is not None:
+        if (part := next((part for part in model.slices if part.by == by), None)) is None:
+            return None
+        metric = str(gate.metric)
+        return part.impact_ratio if metric == IMPACT_RATIO else part.metrics.get(metric)
+    if gate.metric == COST and (costs := model.costs):
+        current = CASES_COSTED * costs.current  # reports before 1.5.0 hold no interval for it
+        return costs.per_thousand or with_interval(current, costs, model.in_use)
+    return (model.at_deployment if gate.at == "deployment" else model.metrics).get(str(gate.metric))
+
+
+def _stabilities(model: ModelResult, level: Level) -> Iterator[GateFigure]:
+    """Every sample against the first or, without samples, the test against the reference."""
+    if judged := model.judged_sample:
+        for own in (judged, *model.samples):
+            if own.stability:
+                name = None if own is judged else own.name
+                yield GateFigure(model=model.name, estimate=own.stability.index, sample=name)
+        return
+    shifts = (shift for c in model.changes if c.against_reference for shift in c.inputs)
+    shift = next((shift for shift in shifts if shift.subject == SCORES), None)
+    if shift is None or shift.psi is None or shift.error is None:
+        yield GateFigure(model=model.name, estimate=ABSENT)
+        return
+    low, high = (max(shift.size**0.5 + z * shift.error, 0) ** 2 for z in (-level.z, level.z))
+    yield GateFigure(model=model.name, estimate=Estimate.of(shift.psi, (low, high), ""))

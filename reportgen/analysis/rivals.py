@@ -1,0 +1,190 @@
+"""A challenger against the champion: overall, in each class and in each group."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+
+import numpy as np
+
+from reportgen.analysis import runs
+from reportgen.analysis.comparison import differences_on
+from reportgen.analysis.evaluation import Evaluation
+from reportgen.analysis.paired import Side
+from reportgen.analysis.pairing import pair
+from reportgen.analysis.recast import Evaluations, against_the_rest
+from reportgen.analysis.runs import Runs
+from reportgen.analysis.slices import crossed
+from reportgen.results import Analysis, Estimate, ModelChange, Movement, Pairing
+from reportgen.stats.arrays import Array, groups
+
+# These rest only on the cases that are of a class or are given it, which are few of all the rows.
+OF_OWN_ROWS = ("recall", "precision", "f1")
+NO_ROWS = np.zeros(0, int)
+UNAVAILABLE = "this metric is not available for both models"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rivals:
+    """Two models on the cases that they share, in step; or on their own, if they share none."""
+
+    pairing: Pairing
+    challenger: Evaluation
+    champion: Evaluation
+    split: Runs | None
+
+    @classmethod
+    def of(cls, models: Evaluations, *, challenger: str, champion: str) -> "Rivals":
+        a, b = models[challenger], models[champion]
+        found = pair((challenger, champion), a.sample, b.sample, a.classes)
+        if not found.pairing.by:
+            return cls(pairing=found.pairing, challenger=a, champion=b, split=None)
+        split = runs.shared(a.sample, b.sample, found.rows)
+        slices = b.sample.slices | a.sample.slices  # one file's columns can group the cases of both
+        if found.rows:
+            own, other = found.rows
+            slices = {n: f[own if n in a.sample.slices else other] for n, f in slices.items()}
+            a, b = a.of_rows(own), b.of_rows(other)
+        a, b = (side.on(replace(side.sample, slices=slices)) for side in (a, b))
+        return cls(pairing=found.pairing, challenger=a, champion=b, split=split)
+
+    def _among(self, own: Array, other: Array) -> "Rivals":
+        return replace(
+            self,
+            challenger=self.challenger.of_rows(own),
+            champion=self.champion.of_rows(other),
+            split=self.split and self.split.take(own),
+        )
+
+    def in_groups(self, columns: tuple[str, ...]) -> Iterator[tuple[dict[str, str], "Rivals"]]:
+        """Each group that both models were tested on."""
+        samples = self.challenger.sample, self.champion.sample
+        if not all(set(columns) <= sample.slices.keys() for sample in samples):
+            return
+        others = {tuple(by.values()): rows for by, rows in crossed(samples[1], columns)}
+        for by, rows in crossed(samples[0], columns):
+            if (other := others.get(tuple(by.values()))) is not None:
+                yield by, self._among(rows, other)
+
+    @cached_property
+    def _rows_by_label(self) -> list[dict[int, Array]]:
+        """The challenger's rows by truth and by prediction, and then the champion's."""
+        samples, k = (self.challenger.sample, self.champion.sample), self.challenger.classes
+        return [dict(groups(labels, k)) for s in samples for labels in (s.truth, s.predicted)]
+
+    def of_class(self, target: int, metrics: Collection[str]) -> "Rivals":
+        """One class against the rest, on the rows that `metrics` need."""
+        narrowed = self
+        if self.challenger.classes > 2 and set(metrics) <= set(OF_OWN_ROWS):
+            rows = [found.get(target, NO_ROWS) for found in self._rows_by_label]
+            parts = (rows, rows) if self.pairing.by else (rows[:2], rows[2:])
+            own, other = (reduce(np.union1d, part) for part in parts)
+            narrowed = self._among(own, other) if len(own) and len(other) else self
+        return replace(
+            narrowed,
+            challenger=against_the_rest(narrowed.challenger, target),
+            champion=against_the_rest(narrowed.champion, target),
+        )
+
+    def movements(self, metrics: Sequence[str]) -> dict[str, Movement]:
+        """One for each metric. The change is undefined where either model's figure is."""
+        a, b = (replace(e, compared=tuple(metrics)) for e in (self.challenger, self.champion))
+        shared = [metric for metric in metrics if metric in a.headline and metric in b.headline]
+        found = {metric: unmeasured(metric, UNAVAILABLE) for metric in metrics}
+        sides = Side(evaluation=a), Side(evaluation=b)
+        for c in differences_on(self.pairing, *sides, shared, split=self.split):
+            found[c.metric] = Movement(
+                metric=c.metric,
+                cases=a.sample.cases,
+                before=b.headline[c.metric].value,
+                after=a.headline[c.metric].value,
+                change=c.difference,
+                p_value=c.p_value,
+            )
+        return found
+
+    def cases_of(self, target: int) -> int:
+        return int(self.challenger.confusion.class_rows[target])
+
+    def broken_and_fixed(self) -> tuple[int, int] | tuple[None, None]:
+        if not self.pairing.by:
+            return None, None
+        own, other = self.challenger.sample, self.champion.sample
+        is_right, was_right = own.predicted == own.truth, other.predicted == other.truth
+        return own.design.cases(was_right & ~is_right), own.design.cases(is_right & ~was_right)
+
+
+def unmeasured(metric: str, reason: str) -> Movement:
+    change = Estimate.undefined(reason)
+    return Movement(metric=metric, before=math.nan, after=math.nan, change=change, p_value=None)
+
+
+def against_champion(
+    analysis: Analysis, models: Evaluations, *, champion: str, slicings: Sequence[tuple[str, ...]]
+) -> Iterator[ModelChange]:
+    for name in (name for name in models if name != champion):
+        rivals = Rivals.of(models, challenger=name, champion=champion)
+        is_assumed = bool(analysis.positive) and any(
+            models[each].sample.threshold_assumed for each in (name, champion)
+        )
+        by_class = {
+            label: rivals.of_class(code, OF_OWN_ROWS).movements(OF_OWN_ROWS)
+            for code, label in enumerate(analysis.classes)
+        }
+        recalls = (
+            replace(own["recall"], target=label, cases=rivals.cases_of(code))
+            for code, (label, own) in enumerate(by_class.items())
+        )
+        in_groups = (
+            replace(moved, by=by)
+            for columns in slicings
+            for by, part in rivals.in_groups(columns)
+            for moved in _in_a_group(analysis, part, with_ranking=is_assumed)
+        )
+        broken, fixed = rivals.broken_and_fixed()
+        yield ModelChange(
+            model=name,
+            against="champion",
+            other=champion,
+            broken=broken,
+            fixed=fixed,
+            per_class={
+                label: {metric: moved.change for metric, moved in own.items()}
+                for label, own in by_class.items()
+            },
+            primary=_primary(analysis, name, champion),
+            classes=tuple(moved for moved in recalls if moved.change.defined),
+            groups=tuple(moved for moved in in_groups if moved.change.defined),
+            threshold_assumed=is_assumed,
+        )
+
+
+def _in_a_group(analysis: Analysis, part: Rivals, *, with_ranking: bool) -> Iterator[Movement]:
+    if not analysis.positive:
+        yield from part.movements(["accuracy"]).values()
+        return
+    found = part.movements(["specificity", "recall", *(["roc_auc"] if with_ranking else [])])
+    for code, moved in enumerate([found.pop("specificity"), found.pop("recall")]):
+        label = analysis.classes[code]
+        yield replace(moved, metric="recall", target=label, cases=part.cases_of(code))
+    yield from found.values()
+
+
+def _primary(analysis: Analysis, name: str, champion: str) -> Movement | None:
+    """The comparison that the conclusion goes by."""
+    metric = analysis.basis.metric
+    compared = analysis.comparison(metric, name, champion)
+    after, before = (analysis.figure(metric, analysis.model(each)) for each in (name, champion))
+    if not (compared and compared.difference.defined and after and before):
+        return None
+    pairing = analysis.pairing(name, champion)
+    is_of_some = pairing.by and not pairing.same_test_set
+    return Movement(
+        metric=metric,
+        target=analysis.basis.target,
+        cases=pairing.shared or analysis.model(name).rows,
+        before=math.nan if is_of_some else before.value,
+        after=math.nan if is_of_some else after.value,
+        change=compared.lead_of(name),
+        p_value=compared.p_value,
+    )

@@ -1,0 +1,170 @@
+"""A model's samples side by side. Nothing here goes into its own figures."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+from scipy.special import expit
+
+from reportgen.analysis import reference
+from reportgen.analysis.evaluation import Evaluation
+from reportgen.data.sample import Pending, Sample, Training, mirrored
+from reportgen.results import (
+    NOT_TRAINING_DATA,
+    PSI_BANDS,
+    TRAINING_DATA,
+    Estimate,
+    Outlook,
+    SampleResult,
+    Stability,
+    Task,
+)
+from reportgen.stats.arrays import Array, dot, ratio, tally
+from reportgen.stats.stability import deciles, stability_index, stability_interval
+
+Outputs: TypeAlias = Sample | Pending
+JUDGED = "this test"
+MEASURED = {
+    Task.BINARY: (
+        "prevalence",
+        "selection_rate",
+        "roc_auc",
+        "gini",
+        "ks",
+        "observed_expected",
+        "calibration_slope",
+        "recall",
+        "precision",
+        "balanced_accuracy",
+    ),
+    Task.MULTICLASS: (
+        "accuracy",
+        "balanced_accuracy",
+        "precision_macro",
+        "f1_macro",
+        "roc_auc_macro",
+        "calibration_slope",
+        "ece",
+    ),
+}
+BANDS: tuple[Literal["small", "moderate", "large"], ...] = ("small", "moderate", "large")
+OF_TRAINING = re.compile(r"\b(train(ing|ed)?|dev(elopment)?|build|fit(ting|ted)?|in sample)\b")
+NOT_OF_TRAINING = re.compile(r"\b(test|val\w*|hold ?out|held|out|oo[ts]|not|non|post|after)\b")
+
+
+def side_by_side(
+    judged: Evaluation, others: Mapping[str, Outputs], training: Training | None
+) -> tuple[tuple[SampleResult, ...], SampleResult | None]:
+    """The other samples, and the judged one on the same terms."""
+    if not others:
+        return (), None
+    base = next(iter(others.values()))
+
+    def result(name: str, own: Outputs) -> SampleResult:
+        if isinstance(own, Pending):
+            found = _without_outcomes(name, own, judged)
+        else:
+            metrics = (judged if own is judged.sample else judged.on(own)).metrics(
+                MEASURED[judged.task]
+            )
+            found = SampleResult(name=name, rows=own.cases, metrics=metrics, psi=None)
+        if own is base:
+            return found
+        stability = _stability(base, own, judged)
+        return replace(found, psi=stability.index.value, stability=stability)
+
+    return tuple(
+        replace(result(name, own), training=_training_sign(name, own, judged.sample, training))
+        for name, own in others.items()
+    ), result(JUDGED, judged.sample)
+
+
+def _training_sign(
+    name: str, own: Outputs, judged: Sample, training: Training | None
+) -> Literal["by its cases", "by its name"] | None:
+    """Why a sample counts as what the model was fitted on. A `training_file` outweighs its name."""
+    if isinstance(own, Pending):
+        return None
+    seen = reference.trained_on(own, judged, training)
+    if seen is not None and not NOT_TRAINING_DATA <= seen < TRAINING_DATA:
+        return "by its cases" if seen >= TRAINING_DATA else None
+    words = " ".join(re.findall(r"[a-z]+", name.lower()))
+    is_named = OF_TRAINING.search(words)
+    return "by its name" if is_named and not NOT_OF_TRAINING.search(words) else None
+
+
+def _bins(base: Outputs, other: Outputs, judged: Evaluation) -> tuple[Array, Array, int] | None:
+    """Each row's decile of the base's scores, on their own scale. A decile holds its top end."""
+    if judged.task is not Task.BINARY or base.score is None or other.score is None:
+        return None
+    first, second = base.score, other.score
+    if judged.sample.lower_is_positive:
+        first, second = (mirrored(own, judged.sample.score_type) for own in (first, second))
+    cuts = deciles(first, base.design.mass, base.cases)
+    return np.searchsorted(cuts, first), np.searchsorted(cuts, second), len(cuts) + 1
+
+
+def _stability(base: Outputs, other: Outputs, judged: Evaluation) -> Stability:
+    by_score = _bins(base, other, judged)
+    first, second, size = by_score or (base.predicted, other.predicted, judged.classes)
+    before, after = _cases_in(first, size, base), _cases_in(second, size, other)
+    index, freedom = stability_index(before, after), int(np.count_nonzero(before + after)) - 1
+    unit = sum(1 / own.design.effective_size(len(own.predicted)) for own in (base, other))
+    interval = stability_interval(index, unit=unit, freedom=freedom, level=judged.level)
+    return Stability(
+        index=Estimate.of(index, interval, "noncentral chi-square"),
+        by_chance=freedom * unit,
+        of="deciles" if by_score else "predictions",
+        band=BANDS[bisect_right(PSI_BANDS, index)],
+    )
+
+
+def _cases_in(bins: Array, size: int, own: Outputs) -> Array:
+    mass = tally(bins, size, own.design.mass)
+    return np.asarray(mass * (own.cases / mass.sum()))
+
+
+def _without_outcomes(name: str, own: Pending, judged: Evaluation) -> SampleResult:
+    # The share flagged needs no truth, so the predictions can stand in for it.
+    flags = Sample(truth=own.predicted, predicted=own.predicted, design=own.design)
+    stated = _stated_chances(own, judged)
+    chance = _chances_as_judged(own, judged) if stated is None else stated
+    mass = np.ones(len(chance)) if own.design.mass is None else own.design.mass
+    share, flagged = dot(chance, mass) / float(mass.sum()), mass * (own.predicted == 1)
+    has_flags = judged.task is Task.BINARY and flagged.any()
+    return SampleResult(
+        name=name,
+        rows=own.cases,
+        metrics=judged.on(flags).metrics(["selection_rate"]),
+        psi=None,
+        outlook=Outlook(
+            share=share,
+            cases=share * own.cases,
+            precision=dot(chance, flagged) / float(flagged.sum()) if has_flags else None,
+            goes_by="rates" if stated is None else "probabilities",
+        ),
+    )
+
+
+def _stated_chances(own: Pending, judged: Evaluation) -> Array | None:
+    """Of being positive or, with several classes, of being labelled correctly."""
+    score_type = judged.sample.score_type
+    if own.score is None or score_type in (None, "rank"):
+        return own.confidence
+    if judged.task is Task.MULTICLASS:
+        return np.asarray(own.score[np.arange(len(own.score)), own.predicted])
+    return np.asarray(expit(own.score)) if score_type == "logit" else own.score
+
+
+def _chances_as_judged(own: Pending, judged: Evaluation) -> Array:
+    """The same, as often as it was so among judged cases of that decile and prediction."""
+    sample, k = judged.sample, judged.classes
+    then, now, size = _bins(sample, own, judged) or (np.intp(0), np.intp(0), 1)
+    then, now = then * k + sample.predicted, now * k + own.predicted
+    event = sample.truth == (1 if judged.task is Task.BINARY else sample.predicted)
+    mass = np.ones(len(sample)) if sample.design.mass is None else sample.design.mass
+    rates = ratio(tally(then, size * k, mass * event), tally(then, size * k, mass))
+    return np.asarray(np.nan_to_num(rates, nan=dot(event, mass) / mass.sum())[now])
