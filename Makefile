@@ -46,8 +46,9 @@ coverage: .venv/ready ## Measure the intervals' coverage into docs/coverage.md
 study: .venv/ready ## Measure false alarms and detection into docs/study.md
 	OMP_NUM_THREADS=1 $(DEV)/python -m benchmarks.study
 
-trial: .venv/ready ## Run the trial on real data into docs/trial.md
+trial: .venv/ready ## Run the trial on real data into docs/trial*.md
 	OMP_NUM_THREADS=1 $(DEV)/python -m benchmarks.trial
+	OMP_NUM_THREADS=1 $(DEV)/python -m benchmarks.trial.changes
 
 bench: .venv/ready ## Run the speed benchmark into docs/speed.md
 	$(DEV)/python -m benchmarks.speed

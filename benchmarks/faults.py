@@ -9,6 +9,7 @@ import polars as pl
 from scipy.special import expit, logit, softmax
 
 import reportgen
+from benchmarks.changes import stored
 
 START = np.datetime64("2025-01-01")
 
@@ -141,6 +142,33 @@ def ten_classes(random, weak=False, rows=3000):
     )
 
 
+def sound_with_a_history(random):
+    """The same with a champion, a development sample, and a last review with more positives."""
+    earlier, development, now = (World(random, 3000) for _ in range(3))
+    earlier.relabel(0.2)
+    sample, found = {"data": sound(development)["models"][0]["data"]}, sound(now)
+    return found | {
+        "models": [model | {"samples": {"development": sample}} for model in found["models"]],
+        "champion": "score",
+        "previous": stored({"models": sound(earlier)["models"]}),
+    }
+
+
+def ten_classes_twice(random, broken=0.0):
+    """Two equally good models, of which the second may lose a share of one class."""
+    truth, shared = random.integers(0, 10, 3000), random.normal(size=(3000, 10))
+    labels = {
+        name: (3 * np.eye(10)[truth] + 0.9 * shared + random.normal(0, 0.45, shared.shape)).argmax(
+            1
+        )
+        for name in ("old", "new")
+    }
+    labels["new"][(truth == 3) & (random.random(3000) < broken)] = 4
+    frame = pl.DataFrame({"truth": truth, "group": random.integers(0, 8, 3000)} | labels)
+    models = [{"name": name, "data": frame, "columns": {"prediction": name}} for name in labels]
+    return {"models": models, "champion": "old", "slices": ["group"]}
+
+
 SOUND: dict[str, Callable] = {
     "1,000 rows, 2 models": lambda r: sound(World(r, 1000)),
     "10,000 rows, 2 models": lambda r: sound(World(r)),
@@ -152,6 +180,8 @@ SOUND: dict[str, Callable] = {
     "6,000 rows of 2,000 subjects, 2 models": lambda r: sound(World(r, 2000), clustered=True),
     "20,000 rows, groups with unlike risks": sound_with_unlike_groups,
     "3,000 rows, 10 classes": ten_classes,
+    "3,000 rows, 2 models, champion, last review and sample": sound_with_a_history,
+    "3,000 rows, 10 classes, champion": ten_classes_twice,
     "1,000,000 rows, trivial gaps": sound_with_trivial_gaps,
 }
 
@@ -274,6 +304,24 @@ def _two_models(w, other):
             for n in ("score", "other")
         ]
     }
+
+
+def _challenger(w, evidence):
+    return _two_models(w, w.chance(evidence)) | {"champion": "score", "slices": ["group"]}
+
+
+def _weaker(w):
+    """The same cases with noise added, which takes the ROC AUC from 0.92 to 0.87."""
+    return 1 + (w.evidence - 1 + w.random.normal(0, 0.75, w.rows)) / 1.5625
+
+
+def _since_the_last_review(w, evidence):
+    return spec(w.frame(score=w.chance(evidence)), previous=stored(spec(World(w.random).frame())))
+
+
+def _overfitted(w):
+    seen = World(w.random, separation=3.3).frame()
+    return spec(w.frame(), model={"samples": {"training": {"data": seen}}})
 
 
 @dataclass(frozen=True)
@@ -404,6 +452,23 @@ FAULTS = [
         ("prevalence-shift", "covariate-shift"),
     ),
     Fault("selective-labels", "60% of unflagged cases have no label", _selective_labels),
+    Fault("worse-than-champion", "ROC AUC 0.87 against 0.92", lambda w: _challenger(w, _weaker(w))),
+    Fault(
+        "worse-than-champion",
+        "recall 15 points lower in one of four groups",
+        lambda w: _challenger(w, w.evidence - 0.45 * (w.truth & (w.group == 0))),
+    ),
+    Fault(
+        "worse-than-champion",
+        "one of ten classes loses a fifth of its cases, 3,000 rows",
+        lambda w: ten_classes_twice(w.random, broken=0.2),
+    ),
+    Fault(
+        "worse-than-previous",
+        "ROC AUC 0.87, and 0.92 at the last review",
+        lambda w: _since_the_last_review(w, _weaker(w)),
+    ),
+    Fault("overfitting", "ROC AUC 0.99 on the training sample", _overfitted),
 ]
 
 

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import faults
+from benchmarks import changes, faults
 from benchmarks.pages import table, verdict
 
 SOUND_RUNS, MILLION_RUNS, FAULT_RUNS = 100, 40, 100
 FALSE_ALARMS, DETECTION = 0.05, 0.95
+GATE_RUNS, FALSE_PASSES = 600, 0.04
+LOSSES = (0, changes.MARGIN, 2 * changes.MARGIN)
 
 
 def _sound(name):
@@ -21,10 +23,22 @@ def _fault(position):
     return faults.detection(faults.FAULTS[position], FAULT_RUNS)
 
 
+def _gate(setting):
+    """For each loss, the share of runs that pass on the estimate and on the bound."""
+    return [setting.pass_rates(loss, GATE_RUNS) for loss in LOSSES]
+
+
+def _gate_row(setting, rates):
+    unchanged, at_the_margin, beyond = rates
+    errors = np.column_stack([1 - unchanged, at_the_margin, beyond])
+    return [setting, *(f"{share:.1%}" for share in errors.ravel())]
+
+
 def main():
     with ProcessPoolExecutor() as pool:
         jobs = (pool.map(_sound, faults.SOUND), pool.map(_fault, range(len(faults.FAULTS))))
-        alarms, detected = map(list, jobs)
+        alarms, detected, gated = map(list, (*jobs, pool.map(_gate, changes.GATE_SETTINGS)))
+    false_passes = max(at_the_margin[1] for _, at_the_margin, _ in gated)
     rates = [np.mean([bool(checks) for checks in runs]) for runs in alarms]
     targets = [
         [
@@ -36,6 +50,11 @@ def main():
             f"Each fault is named in at least {DETECTION:.0%} of runs",
             f"lowest {min(detected):.0%}",
             verdict(min(detected) >= DETECTION),
+        ],
+        [
+            f"A gate on the bound passes a loss of its margin in at most {FALSE_PASSES:.0%}",
+            f"highest {false_passes:.1%}",
+            verdict(false_passes <= FALSE_PASSES),
         ],
     ]
     sound = [
@@ -51,6 +70,8 @@ def main():
         [f"`{fault.check}`", fault.size, f"{share:.0%}"]
         for fault, share in zip(faults.FAULTS, detected, strict=True)
     ]
+    errors = ("fails with no loss", "passes a loss of 3", "passes a loss of 6")
+    gate_header = ["Against", *(f"{use} {e}" for use in ("Estimate", "Bound") for e in errors)]
     (Path(__file__).parents[1] / "docs/study.md").write_text(f"""# Simulation study
 
 Written by `make study`. All data is simulated and seeded; `tests/test_study.py` runs a small
@@ -73,6 +94,19 @@ by a twentieth between periods: significant, and of no consequence.
 stated. The check must give more than a note. For drift, naming another cause counts as a miss.
 
 {table(["Check", "Planted fault", "Named"], found)}
+
+## Change gates
+
+The gate is `{{metric: recall, against: …, worse_by: 3%}}`, on the estimate and with `use: bound`.
+Recall is 80% before, and then 0, 3 or 6 points lower. A challenger's evidence on a case correlates
+{changes.AGREEMENT} with the champion's; the last review has other cases. Each figure is of
+{GATE_RUNS} runs. At a loss of exactly the margin, the estimate should pass half the time and the
+bound 2.5%; the target allows for the noise of so many runs.
+
+{table(gate_header, map(_gate_row, changes.GATE_SETTINGS, gated))}
+
+With few positives the estimate errs both ways, and the bound fails most sound releases: it passes
+only what the test can show to be no worse.
 """)
 
 

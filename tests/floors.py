@@ -49,16 +49,18 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
 
-        def run(python, *arguments):
+        def run(python, *arguments, status=0):
             environment = os.environ | {"PYTHONPATH": ""}
-            subprocess.run([python, "-m", *arguments], check=True, cwd=ROOT, env=environment)
+            done = subprocess.run([python, "-m", *arguments], cwd=ROOT, env=environment)
+            if done.returncode != status:
+                sys.exit(f"{arguments[:2]} exited with {done.returncode}, and not {status}.")
 
         venv.create(scratch / "env", with_pip=True)
         oldest = scratch / "env/bin/python"
         run(oldest, "pip", "install", "--quiet", "--no-compile", ROOT, *floors())
         build = ["reportgen", "build", *sorted(EXAMPLES.glob("*.yaml")), "--quiet", "--out"]
-        run(oldest, *build, scratch / "oldest")
-        run(sys.executable, *build, scratch / "now", "--format", "json")
+        run(oldest, *build, scratch / "oldest", status=1)  # the release example fails a gate
+        run(sys.executable, *build, scratch / "now", "--format", "json", status=1)
         pdf = scratch / "oldest/loans/report.pdf"
         run(oldest, "reportgen", "verify", pdf, "--data", EXAMPLES, "--strict")
         old, new = figures(scratch / "oldest"), figures(scratch / "now")

@@ -21,11 +21,11 @@ DERIVED_SEPARATION = 3.0  # standard deviations, which alone sorts 93% of cases
 START, DAYS, CHANGED_FROM = pd.Timestamp("2024-01-01"), 366, 182  # the second half of a year
 
 
-def _random(real, *keys):
+def random_for(real, *keys):
     return np.random.default_rng(zlib.crc32(repr((real.name, *keys)).encode()))
 
 
-def _scored(real, rows, scores):
+def scored(real, rows, scores):
     """The model's keys for some rows and their probabilities."""
     if real.positive:
         name = f"p {real.positive}"
@@ -34,23 +34,23 @@ def _scored(real, rows, scores):
     return {"data": rows.join(scores.rename(columns=named)), "columns": {"scores": named}}
 
 
-def _spec(real, models, **keys):
-    spec = {"title": real.name, "models": models, "columns": {"truth": "truth", "id": "none"}}
+def spec(real, models, **keys):
+    found = {"title": real.name, "models": models, "columns": {"truth": "truth", "id": "none"}}
     if real.positive:
-        spec["positive"] = real.positive
+        found["positive"] = real.positive
     if "when" in models[0]["data"]:
-        spec["columns"]["time"] = "when"
-    return spec | keys
+        found["columns"]["time"] = "when"
+    return found | keys
 
 
 def _reviewed(real, train, test, learners, features=None):
     features = features or real.features
     models = [
-        {"name": learner} | _scored(real, test, probabilities(learner, train, test, features))
+        {"name": learner} | scored(real, test, probabilities(learner, train, test, features))
         for learner in learners
     ]
     kept = [*features, *(["when"] if "when" in train else [])]
-    return _spec(
+    return spec(
         real,
         models,
         slices=real.slices.split(),
@@ -59,7 +59,7 @@ def _reviewed(real, train, test, learners, features=None):
     )
 
 
-def _split(frame, random):
+def split(frame, random):
     frame = frame.drop(columns="when", errors="ignore").reset_index(drop=True)
     tested = random.permutation(len(frame)) < TESTED * len(frame)
     return frame[~tested], frame[tested]
@@ -75,7 +75,7 @@ def usual_learners(real):
 
 
 def honest(real, run=0):
-    train, test = _split(real.frame, _random(real, "honest", run))
+    train, test = split(real.frame, random_for(real, "honest", run))
     return _reviewed(real, train, test, usual_learners(real))
 
 
@@ -105,7 +105,7 @@ def can_be_jittered(real):
 
 def oversampled(real, learner, jitter=False):
     """The smaller classes are filled up with copies before the split."""
-    random = _random(real, "oversampled", learner, jitter)
+    random = random_for(real, "oversampled", learner, jitter)
     frame = _some(real, random)
     largest = frame["truth"].value_counts().max()
     copies = pd.concat(
@@ -113,35 +113,35 @@ def oversampled(real, learner, jitter=False):
         for _, own in frame.groupby("truth")
     )
     both = pd.concat([frame, _jittered(copies, real, random) if jitter else copies])
-    return _reviewed(real, *_split(both, random), [learner])
+    return _reviewed(real, *split(both, random), [learner])
 
 
 def near_copies(real, learner):
     """Half the cases, of any class, are in the data twice, with a little noise."""
-    random = _random(real, "near copies", learner)
+    random = random_for(real, "near copies", learner)
     frame = _some(real, random)
     copies = _jittered(frame.sample(frac=COPIED, random_state=random), real, random)
-    return _reviewed(real, *_split(pd.concat([frame, copies]), random), [learner])
+    return _reviewed(real, *split(pd.concat([frame, copies]), random), [learner])
 
 
 def derived_feature(real):
     """A further feature is the outcome, blurred."""
-    random = _random(real, "derived")
+    random = random_for(real, "derived")
     frame = _some(real, random)
     noted = random.normal(DERIVED_SEPARATION * pd.factorize(frame["truth"], sort=True)[0])
-    split = _split(frame.assign(noted=noted.round(2)), random)
-    return _reviewed(real, *split, ["boosting"], [*real.features, "noted"])
+    parts = split(frame.assign(noted=noted.round(2)), random)
+    return _reviewed(real, *parts, ["boosting"], [*real.features, "noted"])
 
 
 def real_leak(real):
     """The data set's own column that is only known afterwards is used as a feature."""
-    random = _random(real, "leak")
-    split = _split(_some(real, random), random)
-    return _reviewed(real, *split, ["boosting"], [*real.features, real.leak])
+    random = random_for(real, "leak")
+    parts = split(_some(real, random), random)
+    return _reviewed(real, *parts, ["boosting"], [*real.features, real.leak])
 
 
 def class_weights(real):
-    train, test = _split(real.frame, _random(real, "honest", 0))
+    train, test = split(real.frame, random_for(real, "honest", 0))
     return _reviewed(real, train, test, ["balanced logistic"])
 
 
@@ -150,7 +150,7 @@ def predictions(real, learner="logistic"):
     return real.frame["truth"], cross_validated(learner, real.frame, real.features)
 
 
-def _moved_class(real):
+def moved_class(real):
     """The positive class, or else the second most common."""
     return real.positive or real.frame["truth"].value_counts().index[1]
 
@@ -161,7 +161,7 @@ def over_a_year(real, change, run=0, rows=None):
     `change` is "odds" (the odds of one class double at every score), "mix" (half the cases of that
     class go) or "nothing". With `rows`, that many cases are drawn from the predictions.
     """
-    random, label = _random(real, "year", change, run, rows), _moved_class(real)
+    random, label = random_for(real, "year", change, run, rows), moved_class(real)
     truth, scores = predictions(real)
     chance = IsotonicRegression().fit_transform(scores[label], truth == label)
     picked = np.arange(len(truth)) if rows is None else random.integers(len(truth), size=rows)
@@ -173,5 +173,5 @@ def over_a_year(real, change, run=0, rows=None):
     elif change == "mix":
         kept = ~(late & (truth == label) & (luck < 0.5))
     cases = pd.DataFrame({"truth": truth, "when": START + pd.to_timedelta(day, "D")})
-    model = _scored(real, cases[kept], scores.iloc[picked].reset_index(drop=True)[kept])
-    return _spec(real, [{"name": "logistic"} | model])
+    model = scored(real, cases[kept], scores.iloc[picked].reset_index(drop=True)[kept])
+    return spec(real, [{"name": "logistic"} | model])

@@ -77,6 +77,21 @@ def excused(found: Weighed, change: ModelChange) -> Weighed:
     return found
 
 
+def with_trades(
+    found: Sequence[Weighed], change: ModelChange, analysis: Analysis, *, excuse: str
+) -> list[Weighed]:
+    """Excuses more false alarms that came with more finds; in a group, up to twice as many more."""
+    by_class = {own.target: loss(own) for own in change.classes}
+    if by_class.get(analysis.positive, 0) >= 0:
+        return list(found)
+    negative = analysis.classes[0]
+
+    def is_traded(each: Weighed) -> bool:
+        return each.moved.target == negative and loss(each.moved) <= 2 * by_class.get(negative, 0)
+
+    return [replace(e, excuse=e.excuse or excuse) if is_traded(e) else e for e in found]
+
+
 def worst_first(found: Sequence[Weighed]) -> list[Weighed]:
     """Those that count: first the ones without an excuse, and classes before groups."""
     return sorted(

@@ -26,7 +26,7 @@ def standing(analysis: Analysis, change: ModelChange) -> rivalry.Edge | None:
     return rivalry.gap(analysis, analysis.basis.metric, model=model, rival=champion)
 
 
-def is_ahead(analysis: Analysis, change: ModelChange, limits: Limits) -> bool:
+def _is_ahead(analysis: Analysis, change: ModelChange, limits: Limits) -> bool:
     edge = standing(analysis, change)
     return bool(edge and rivalry.is_real(edge.comparison, limits) and edge.estimate.value > 0)
 
@@ -38,8 +38,8 @@ def _looks(change: ModelChange) -> int:
 def weighed(given: CheckInput, change: ModelChange) -> list[Weighed]:
     analysis, limits = given.analysis, given.all_limits
     found = list(losses.parts(given, change, looks=_looks(change)))
-    if analysis.positive and is_ahead(analysis, change, limits):
-        found = [replace(e, excuse=TRADED) if _is_traded(e, change, analysis) else e for e in found]
+    if _is_ahead(analysis, change, limits):
+        found = losses.with_trades(found, change, analysis, excuse=TRADED)
     if (moved := change.primary) and (edge := standing(analysis, change)):
         overall = Weighed(
             moved=moved,
@@ -56,15 +56,6 @@ def weighed(given: CheckInput, change: ModelChange) -> list[Weighed]:
     if pairing.by or pairing.same_test_set:
         return found
     return [replace(each, excuse=APART) for each in found]
-
-
-def _is_traded(found: Weighed, change: ModelChange, analysis: Analysis) -> bool:
-    """More false alarms for more cases found, and in a group at most twice as many more."""
-    moved, by_class = found.moved, {own.target: loss(own) for own in change.classes}
-    negative, positive = analysis.classes
-    if found.excuse or moved.target != negative or by_class.get(positive, 0) >= 0:
-        return False
-    return loss(moved) <= 2 * by_class.get(negative, 0)
 
 
 def run(given: CheckInput) -> Answer:

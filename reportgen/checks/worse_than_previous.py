@@ -19,6 +19,7 @@ from reportgen.results import AT_CAPACITY, COST, IN_DEPLOYMENT, Analysis, ModelC
 from reportgen.wording import exact, quoted, together
 
 ID = "worse-than-previous"
+TRADED = "In return it finds more."
 # Each rests on the rates within the true classes, so no class mix can move it.
 FREE_OF_THE_MIX = (
     *("recall", "specificity", "fnr", "fpr", "balanced_accuracy", "recall_macro"),
@@ -75,10 +76,18 @@ def weighed(given: CheckInput, change: ModelChange) -> list[Weighed]:
     overall = [moved for moved in _overall(analysis, change) if moved not in moving]
     if not mix_moved(change) and change.primary in moving:
         overall.insert(0, change.primary)
-    return [
-        *(_weighed(given, change, moved) for moved in overall),
-        *losses.parts(given, change, looks=_looks(analysis, change)),
-    ]
+    parts = list(losses.parts(given, change, looks=_looks(analysis, change)))
+    if _threshold_moved(given, change):
+        parts = losses.with_trades(parts, change, analysis, excuse=TRADED)
+    return [*(_weighed(given, change, moved) for moved in overall), *parts]
+
+
+def _threshold_moved(given: CheckInput, change: ModelChange) -> str:
+    """Says so, if it did."""
+    then, now = change.earlier_threshold, given.model.threshold
+    if then is None or now is None or then == now:
+        return ""
+    return f"The threshold moved from {exact(then)} to {exact(now)}."
 
 
 def fell_with_the_mix(given: CheckInput, change: ModelChange) -> str:
@@ -123,18 +132,20 @@ def run(given: CheckInput) -> Answer:
 
 
 def _fired(given: CheckInput, change: ModelChange, lost: list[Weighed]) -> Fired:
-    model, first, moved = given.model, lost[0], ""
-    then, now = change.earlier_threshold, model.threshold
-    if then is not None and now is not None and then != now:
-        moved = f"The threshold moved from {exact(then)} to {exact(now)}."
-    advice = "Find out whether the model, its inputs or the cases changed."
+    first, advice = lost[0], "Find out whether the model, its inputs or the cases changed."
+    if first.excuse == TRADED:
+        advice = "Check that the added false alarms can be handled."
+    elif first.excuse:
+        advice = "State the threshold in the spec."
     return Fired(
         severity="note" if first.excuse else "warning",
         headline=f"Worse than at the last review: {went(first.moved, given.analysis)}",
         detail=together(
-            losses.told(lost, given.analysis), "A change of class mix does not explain it.", moved
+            losses.told(lost, given.analysis),
+            "A change of class mix does not explain it.",
+            _threshold_moved(given, change),
         ),
-        advice="State the threshold in the spec." if first.excuse else advice,
+        advice=advice,
         evidence={"losses": losses.evidence(lost)},
     )
 
@@ -147,7 +158,8 @@ CHECK = Check(
         "balanced accuracy or any class's recall. The metric that chooses between the models "
         "counts too, unless the mix changed and can move it. A fall in precision, accuracy or F1 "
         "that comes with a new mix is told as that, with the figure that the mix alone would give, "
-        "and is no finding. It is a note where a threshold was only assumed."
+        "and is no finding. It is a note where a threshold was only assumed, or was moved so "
+        "that more is found for more false alarms."
     ),
     limits={
         "fall": Limit(default=0.02, meaning="the fall that matters in a metric that runs to 1"),

@@ -41,9 +41,9 @@ def conclude(
         headline, reasons = _of_a_contest(analysis, choice, champion)
     text = together(
         headline,
-        reasons,
         changes.against_champion(analysis, findings, choice.ranked, limits),
         changes.since_last_review(analysis, findings, choice.ranked[0], limits),
+        reasons,
     )
     step = next_step(analysis, choice, findings, gates=gates, limits=limits, champion=champion)
     return Conclusion(
@@ -68,7 +68,10 @@ def _of_a_contest(analysis: Analysis, choice: Choice, champion: str | None) -> t
         both = [m for m in best_first(analysis, analysis.basis.metric) if m is first or m is held]
         return use, together(figures(analysis, *both, margin=choice.margin), _barred(choice))
     if second is None or choice.margin is None:
-        return use, together("It alone is fit for use.", _barred(choice), figures(analysis, first))
+        alone = "It alone is fit for use."
+        if analysis.changes or analysis.previous:  # a sentence on a change can come between
+            alone = say("Only {model} is fit for use.", model=model_name(first.name))
+        return use, together(alone, _barred(choice), figures(analysis, first))
     standing = figures(analysis, first, second, margin=choice.margin)
     further = ""
     if others := [model_name(model.name) for model in choice.contenders[2:]]:

@@ -49,7 +49,15 @@ class FollowUp:
             own_id = next((then.id for then in alike if then.id not in inherited), "")
             inherited.add(own_id)
             first = min(str(then.first_raised) for then in alike)
-            found.append(replace(finding, id=own_id, since="open", first_raised=first))
+            found.append(
+                replace(
+                    finding,
+                    id=own_id,
+                    since="open",
+                    first_raised=first,
+                    earlier_severity=alike[0].severity,
+                )
+            )
         return tuple(found)
 
     def not_raised(self, findings: Sequence[Finding]) -> Iterator[Finding]:
@@ -78,6 +86,7 @@ class FollowUp:
                 concerns=tuple(names.get(name, name) for name in f.concerns),
                 first_raised=f.first_raised or last.provenance.date,
                 since=None,
+                earlier_severity=None,
                 response=None,
             )
 

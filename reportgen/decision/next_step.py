@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
-from reportgen.checks import assumed, skill, worse_than_champion
+from reportgen.checks import assumed, skill, worse_than_champion, worse_than_previous
 from reportgen.decision import changes
 from reportgen.decision.choice import Choice
 from reportgen.decision.fitness import ANOTHER_THRESHOLD
@@ -132,6 +132,8 @@ def _tie_break(
 def _of_finding(urgent: Sequence[Finding], choice: Choice) -> Step:
     """Where no one model is chosen, it says whose step it is."""
     first, reason = urgent[0], closed(urgent[0].headline)
+    if first.check == worse_than_previous.ID and choice.ranked[0].name == first.model:
+        reason = ""  # the conclusion has just given it
     if choice.winner or not first.model:
         return Step(text=together(first.step, reason), section=first.section)
     alike = [f for f in urgent if f.model and (f.check, f.step) == (first.check, first.step)]

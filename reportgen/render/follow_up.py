@@ -7,12 +7,15 @@ from reportgen.wording import closed, joined, shortened
 
 NAMED_RESPONSES = 2
 OWNER_LETTERS = 40
+SEVERITY_NAMES = {"critical": "critical", "warning": "a warning", "note": "a note"}
 
 
 def standing(finding: Finding) -> str:
     """Empty without an earlier review."""
     if finding.since == "open":
-        return f"open since {finding.first_raised}"
+        was = finding.earlier_severity
+        then = f", last time {SEVERITY_NAMES[was]}" if was and was != finding.severity else ""
+        return f"open since {finding.first_raised}{then}"
     return finding.since or ""
 
 
@@ -35,13 +38,14 @@ def tally(results: Results) -> str:
 
 def owed(reply: Reply) -> str:
     """As in "Credit risk, due 2027-03-31". It can be empty."""
-    due = reply.due and f"{'overdue since' if reply.overdue else 'due'} {reply.due}"
+    due = reply.due and f"due {reply.due}"
     return ", ".join(filter(None, (reply.owner and shortened(reply.owner, OWNER_LETTERS), due)))
 
 
 def response(reply: Reply, *, letters: int) -> str:
     text, by = shortened(reply.response, letters), owed(reply)
-    return f"{text.removesuffix('.')} ({by})." if by else closed(text)
+    told = f"{text.removesuffix('.')} ({by})." if by else closed(text)
+    return f"{told} It is overdue." if reply.overdue else told
 
 
 def overdue(results: Results) -> str:

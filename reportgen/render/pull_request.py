@@ -78,8 +78,9 @@ def _against(change: ModelChange) -> str:
 
 def _rows(view: View, change: ModelChange, most: int) -> Iterator[list[Cell | str]]:
     results = view.results
-    movers = movements.movers(results, change, most - 1)
-    for moved in movements.with_primary(results, change, movers):
+    fallen = [moved for moved in change.metrics if movements.is_lost(results, change, moved)][:1]
+    movers = movements.movers(results, change, most - 1 - len(fallen))
+    for moved in movements.with_primary(results, change, [*fallen, *movers]):
         _, *figures = movements.row(results, change, moved)
         name = shortened(movements.name(results, moved), NAME_LETTERS)
         if len(results.changes) > 1:

@@ -52,6 +52,7 @@ class Finding:
     step: str = ""  # what to do, in a sentence that can stand alone
     since: Literal["new", "open"] | None = None  # against the last review, if there is one
     first_raised: str | None = None  # the date, for one that an earlier review raised
+    earlier_severity: Severity | None = None  # at the last review
     response: Reply | None = None
     fate: Fate | None = None
     fate_reason: str = ""
