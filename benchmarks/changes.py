@@ -4,7 +4,6 @@ import tempfile
 import zlib
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -21,10 +20,13 @@ def _folder():
     return tempfile.TemporaryDirectory()
 
 
-def stored(spec):
-    """The path of the spec's results.json. The next call replaces that file."""
-    (path,) = reportgen.build(spec).write(Path(_folder().name), "json")
-    return str(path)
+def results(spec):
+    """The content of results.json. `previous` holds that review's spec, in place of its file."""
+    if "previous" in spec:
+        task = {key: spec[key] for key in ("classes", "positive") if key in spec}
+        (path,) = reportgen.build(task | spec["previous"]).write(_folder().name, "json")
+        spec = spec | {"previous": str(path)}
+    return reportgen.build(spec).to_dict()
 
 
 @dataclass(frozen=True)
@@ -67,11 +69,11 @@ class GateSetting:
             frame = self.cases(random, RECALL, RECALL - loss)
             spec = self.spec(frame, ["model 0", "model 1"]) | {"champion": "model 0"}
         else:
-            earlier = stored(self.spec(self.cases(random, RECALL), ["model 0"]))
+            earlier = self.spec(self.cases(random, RECALL), ["model 0"])
             spec = self.spec(self.cases(random, RECALL - loss), ["model 0"]) | {"previous": earlier}
         gate = {"metric": "recall", "against": self.against, "worse_by": MARGIN}
-        report = reportgen.build(spec | {"gates": [gate, gate | {"use": "bound"}]})
-        return [outcome["passed"] for outcome in report.to_dict()["gates"]]
+        found = results(spec | {"gates": [gate, gate | {"use": "bound"}]})
+        return [outcome["passed"] for outcome in found["gates"]]
 
     def pass_rates(self, loss, runs):
         random = np.random.default_rng(zlib.crc32(f"{self} {loss}".encode()))

@@ -8,8 +8,7 @@ import numpy as np
 import polars as pl
 from scipy.special import expit, logit, softmax
 
-import reportgen
-from benchmarks.changes import stored
+from benchmarks.changes import results
 
 START = np.datetime64("2025-01-01")
 
@@ -143,14 +142,17 @@ def ten_classes(random, weak=False, rows=3000):
 
 
 def sound_with_a_history(random):
-    """The same with a champion, a development sample, and a last review with more positives."""
-    earlier, development, now = (World(random, 3000) for _ in range(3))
+    """The same with a champion, two other samples, and a last review with more positives."""
+    earlier, found = World(random, 3000), sound(World(random, 3000))
     earlier.relabel(0.2)
-    sample, found = {"data": sound(development)["models"][0]["data"]}, sound(now)
+    samples = {
+        name: {"data": sound(World(random, 3000))["models"][0]["data"]}
+        for name in ("development", "validation")
+    }
     return found | {
-        "models": [model | {"samples": {"development": sample}} for model in found["models"]],
+        "models": [model | {"samples": samples} for model in found["models"]],
         "champion": "score",
-        "previous": stored({"models": sound(earlier)["models"]}),
+        "previous": {"models": sound(earlier)["models"]},
     }
 
 
@@ -180,7 +182,7 @@ SOUND: dict[str, Callable] = {
     "6,000 rows of 2,000 subjects, 2 models": lambda r: sound(World(r, 2000), clustered=True),
     "20,000 rows, groups with unlike risks": sound_with_unlike_groups,
     "3,000 rows, 10 classes": ten_classes,
-    "3,000 rows, 2 models, champion, last review and sample": sound_with_a_history,
+    "3,000 rows, 2 models, champion, last review and samples": sound_with_a_history,
     "3,000 rows, 10 classes, champion": ten_classes_twice,
     "1,000,000 rows, trivial gaps": sound_with_trivial_gaps,
 }
@@ -316,12 +318,12 @@ def _weaker(w):
 
 
 def _since_the_last_review(w, evidence):
-    return spec(w.frame(score=w.chance(evidence)), previous=stored(spec(World(w.random).frame())))
+    return spec(w.frame(score=w.chance(evidence)), previous=spec(World(w.random).frame()))
 
 
-def _overfitted(w):
+def _beside_a_better_sample(w, name="training"):
     seen = World(w.random, separation=3.3).frame()
-    return spec(w.frame(), model={"samples": {"training": {"data": seen}}})
+    return spec(w.frame(), model={"samples": {name: {"data": seen}}})
 
 
 @dataclass(frozen=True)
@@ -468,13 +470,18 @@ FAULTS = [
         "ROC AUC 0.87, and 0.92 at the last review",
         lambda w: _since_the_last_review(w, _weaker(w)),
     ),
-    Fault("overfitting", "ROC AUC 0.99 on the training sample", _overfitted),
+    Fault("overfitting", "ROC AUC 0.99 on the training sample", _beside_a_better_sample),
+    Fault(
+        "worse-than-sample",
+        "ROC AUC 0.92, and 0.99 on a validation sample",
+        lambda w: _beside_a_better_sample(w, "validation"),
+    ),
 ]
 
 
 def _findings(name, make, runs):
     random = np.random.default_rng(zlib.crc32(name.encode()))
-    return [reportgen.build(make(random)).to_dict()["findings"] for _ in range(runs)]
+    return [results(make(random))["findings"] for _ in range(runs)]
 
 
 def false_alarms(name, runs):

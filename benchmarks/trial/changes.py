@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-import reportgen
-from benchmarks.changes import stored
+from benchmarks import changes
 from benchmarks.pages import table, verdict
 from benchmarks.trial import reviews, sets
 from benchmarks.trial.learners import probabilities
@@ -61,7 +60,7 @@ def _halves(real, run, change=lambda rows, _: rows):
 
 
 def _in_turn(earlier, later):
-    return later | {"previous": stored(earlier)}
+    return later | {"previous": earlier}
 
 
 def next_review(real, run):
@@ -76,13 +75,28 @@ def new_mix(real, run):
     return _in_turn(*_halves(real, run, thinned))
 
 
-def lost_skill(real, run):
-    def shuffled(rows, random):
-        truth, picked = rows["truth"].to_numpy(copy=True), random.random(len(rows)) < 1 / 3
-        truth[picked] = random.permutation(truth[picked])
-        return rows.assign(truth=truth)
+def _shuffled(rows, random):
+    truth, picked = rows["truth"].to_numpy(copy=True), random.random(len(rows)) < 1 / 3
+    truth[picked] = random.permutation(truth[picked])
+    return rows.assign(truth=truth)
 
-    return _in_turn(*_halves(real, run, shuffled))
+
+def lost_skill(real, run):
+    return _in_turn(*_halves(real, run, _shuffled))
+
+
+def like_samples(real, run):
+    return _side_by_side(*_halves(real, run))
+
+
+def unlike_samples(real, run):
+    return _side_by_side(*_halves(real, run, _shuffled))
+
+
+def _side_by_side(earlier, later):
+    (other,), (model,) = earlier["models"], later["models"]
+    sample = {key: other[key] for key in ("data", "columns")}
+    return later | {"models": [model | {"samples": {"validation": sample}}]}
 
 
 def _with_training_sample(real, run, learner):
@@ -116,6 +130,7 @@ SCENES = [
         False,
     ),
     ("overfitting", "Logistic regression, beside its training rows", simple_model, False),
+    ("worse-than-sample", "Two random halves, side by side", like_samples, False),
     (
         "worse-than-champion",
         "70% of one class mislabelled in the second training",
@@ -124,12 +139,13 @@ SCENES = [
     ),
     ("worse-than-previous", "A third of the second half's outcomes shuffled", lost_skill, True),
     ("overfitting", "A forest of full-grown trees, beside its training rows", deep_trees, True),
+    ("worse-than-sample", "A third of the judged half's outcomes shuffled", unlike_samples, True),
 ]
 
 
 def answer(spec, check):
     """The check's severity or status for the last model, and its words."""
-    results = reportgen.build(spec).to_dict()
+    results = changes.results(spec)
     for found in (f for f in results["findings"] if f["check"] == check):
         return found["severity"], f"{found['headline']}. {found['detail']}"
     outcome = [c for c in results["checks"] if c["check"] == check][-1]

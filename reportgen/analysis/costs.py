@@ -92,7 +92,14 @@ def costs(by_cases: BinaryEvaluation, stated: ErrorCosts, prevalence: float | No
         curve=curve,
     )
     rates = evaluation.metrics(("recall", "specificity"))
-    return replace(found, per_thousand=with_interval(CASES_COSTED * current, found, rates))
+    return replace(found, per_thousand=cost_of(rates, found))
+
+
+def cost_of(rates: Metrics, costs: Costs) -> Estimate:
+    """For 1,000 cases, of a model with this recall and specificity."""
+    misses, alarms = (1 - rates[rate].value for rate in ("recall", "specificity"))
+    value = CASES_COSTED * (costs.flag_nobody * misses + costs.flag_everybody * alarms)
+    return with_interval(value, costs, rates)
 
 
 def with_interval(value: float, costs: Costs, rates: Metrics, *, least: float = 0) -> Estimate:

@@ -1,18 +1,21 @@
 """The figures that the spec's gates judge: levels, and changes from the champion or last review."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 from reportgen.analysis import population, reviews
 from reportgen.analysis.cost_gaps import at_cost
-from reportgen.analysis.costs import CASES_COSTED, with_interval
+from reportgen.analysis.costs import cost_of
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.recast import Evaluations, at_the_stated_mix
 from reportgen.analysis.rivals import Rivals, unmeasured
 from reportgen.analysis.slices import crossed
 from reportgen.data.sample import Dataset
-from reportgen.metrics import METRICS, counts
+from reportgen.metrics import FIGURES, METRICS, counts
+from reportgen.metrics.changes import is_free_of_the_mix
 from reportgen.results import (
     COST,
     IMPACT_RATIO,
@@ -27,12 +30,16 @@ from reportgen.results import (
     Results,
 )
 from reportgen.spec.model import Spec, slicing
-from reportgen.spec.rules import Gate
+from reportgen.spec.rules import EVERY, Gate
 from reportgen.stats.intervals import Level
+from reportgen.wording import quoted
 
 ABSENT = Estimate.undefined("this metric is not available for the model")
 NO_SLICE = Estimate.undefined("the model's data has no such slice")
+OTHER_MIX = "the two were tested on different cases, and the class mix alone can move it"
+OTHER_TASK = "the last review had another positive class, or other classes"
 NO_PROJECTION = "a class has no cases, so the change cannot be projected"
+T = TypeVar("T", int, int | None)
 Targets = Sequence[int | None]  # the classes to judge in turn; None is the whole model
 
 
@@ -79,7 +86,8 @@ class Gauge:
             found = list(self._from_champion(gate, model, targets))
         else:
             found = list(self._levels(gate, model, targets))
-            found = [self._from_stored(gate, own) for own in found] if gate.against else found
+            if gate.against:
+                found = [*(self._from_stored(gate, own) for own in found), *self._gone(gate, model)]
         target = self._name(targets[0])
         return found or [GateFigure(model=model.name, estimate=NO_SLICE, target=target)]
 
@@ -105,9 +113,21 @@ class Gauge:
             each = crossed(evaluation.sample, columns) if has_them else ()
             parts = [(by, evaluation.of_rows(rows)) for by, rows in each]
         for by, part in parts:
-            for target in classes:
-                estimate = self._of_class(gate, part, target)
+            for target in self._present(gate, classes, part):
+                estimate = self._named(self._of_class(gate, part, target), part, target)
                 yield GateFigure(model=name, estimate=estimate, by=by, target=self._name(target))
+
+    def _present(self, gate: Gate, targets: Sequence[T], part: Evaluation) -> list[T]:
+        """Within a group, `every` class is every class that the group has."""
+        if not (gate.slice and len(targets) > 1):
+            return list(targets)
+        return [target for target in targets if part.confusion.class_rows[target]]
+
+    def _named(self, found: Estimate, part: Evaluation, target: int | None) -> Estimate:
+        """An undefined figure of a class that has no cases says which class."""
+        if found.defined or target is None or part.confusion.class_rows[target]:
+            return found
+        return Estimate.undefined(f"there is no {quoted(self.data.classes[target])} case")
 
     def _of_class(self, gate: Gate, evaluation: Evaluation, target: int) -> Estimate:
         """A figure that the report shows is taken as it stands there."""
@@ -122,25 +142,39 @@ class Gauge:
     def _from_champion(
         self, gate: Gate, model: ModelResult, targets: Targets
     ) -> Iterator[GateFigure]:
-        metric, champion = str(gate.metric), str(self.spec.champion)
-        if metric == COST:
-            yield _of_movement(model.name, self._in_cost(model, self.analysis.model(champion)))
-            return
+        metric, champion = str(gate.metric), self.analysis.model(str(self.spec.champion))
         models = self._deployed if gate.at == "deployment" else self._tested
-        models = {name: models[name] for name in (model.name, champion)}
+        models = {each.name: models[each.name] for each in (model, champion)}
+        pairing = self.analysis.pairing(model.name, champion.name)
         if gate.at == "deployment" and self.data.class_shares is not None:
-            models = at_the_stated_mix(models, self.data.class_shares)
+            models, reason = at_the_stated_mix(models, self.data.class_shares), NO_PROJECTION
+        elif not (pairing.by or pairing.same_test_set or is_free_of_the_mix(metric, self.analysis)):
+            models, reason = {}, OTHER_MIX
         if not models:
-            yield _of_movement(model.name, unmeasured(metric, NO_PROJECTION))
+            yield GateFigure(model=model.name, estimate=Estimate.undefined(reason))
             return
-        rivals = Rivals.of(models, challenger=model.name, champion=champion)
-        for by, part in rivals.in_groups(self._columns(gate)) if gate.slice else [({}, rivals)]:
-            for target in targets:
-                own = part if target is None else part.of_class(target, [metric])
-                moved = replace(own.movements([metric])[metric], by=by, target=self._name(target))
-                yield _of_movement(model.name, moved)
+        rivals = Rivals.of(models, challenger=model.name, champion=champion.name)
+        if metric == COST:
+            found = [self._in_cost(model, champion, is_of_some=bool(rivals.shared))]
+        else:
+            found = list(self._between(gate, rivals, targets))
+        for moved in found:
+            yield replace(_of_movement(model.name, moved), shared=rivals.shared)
 
-    def _in_cost(self, model: ModelResult, champion: ModelResult) -> Movement:
+    def _between(self, gate: Gate, rivals: Rivals, targets: Targets) -> Iterator[Movement]:
+        metric, columns = str(gate.metric), self._columns(gate)
+        for by, part in rivals.in_groups(columns) if columns else [({}, rivals)]:
+            for target in self._present(gate, targets, part.challenger):
+                moved = (part if target is None else part.of_class(target, [metric])).movement(
+                    metric
+                )
+                change = self._named(moved.change, part.challenger, target)
+                yield replace(moved, change=change, by=by, target=self._name(target))
+        for by in rivals.groups_left_out(columns) if columns else ():
+            yield replace(unmeasured(metric, "they were not both tested on this group"), by=by)
+
+    def _in_cost(self, model: ModelResult, champion: ModelResult, *, is_of_some: bool) -> Movement:
+        """Where the change `is_of_some` of the cases, the two costs would not give it."""
         standings, gaps = at_cost(
             [model, champion], self._deployed, self.data.classes, champion.name, as_used=True
         )
@@ -148,11 +182,28 @@ class Gauge:
             return unmeasured(COST, "a model has no cases of one class")
         return Movement(
             metric=COST,
-            before=standings[champion.name].value,
-            after=standings[model.name].value,
+            before=math.nan if is_of_some else standings[champion.name].value,
+            after=math.nan if is_of_some else standings[model.name].value,
             change=gaps[0].difference,
             p_value=gaps[0].p_value,
         )
+
+    def _gone(self, gate: Gate, model: ModelResult) -> Iterator[GateFigure]:
+        """The gated groups and classes that only the other test has."""
+        if gate.against == "previous" and self.last:
+            other = reviews.earlier_model(self.analysis, self.last, model.name)
+        else:
+            other = self.analysis.model(str(self.spec.champion))
+        if other is None:
+            return
+        absent = GateFigure(model=model.name, estimate=Estimate.undefined("it has no cases now"))
+        here, columns = [part.by for part in model.slices], {*self._columns(gate)}
+        for part in other.slices:
+            if {*part.by} == columns and part.by not in here:
+                yield replace(absent, by=part.by)
+        if gate.label == EVERY and not self.analysis.positive:
+            gated = [self.data.classes[code] for code in self.data.gated_classes[EVERY]]
+            yield from (replace(absent, target=c) for c in other.judged_classes if c not in gated)
 
     def _from_stored(self, gate: Gate, now: GateFigure) -> GateFigure:
         """The change from a figure whose cases cannot be set beside today's."""
@@ -172,9 +223,12 @@ class Gauge:
             return found or "the champion has no such figure"
         assert last
         if not reviews.are_comparable(today, last):
-            return "the last review was of other classes"
+            return OTHER_TASK
         if (model := reviews.earlier_model(today, last, now.model)) is None:
             return "the last review has no model of this name"
+        change = today.change(now.model, "previous")
+        if FIGURES[str(gate.metric)].multiclass and change and not change.same_classes:
+            return "the two tests do not have the same classes"
         if (gate.metric == COST or gate.at == "deployment") and _setting(today) != _setting(last):
             return "the last review had other costs, or another deployment"
         if gate.metric == IMPACT_RATIO and today.favourable != last.favourable:
@@ -212,8 +266,7 @@ def _stored(gate: Gate, model: ModelResult, by: dict[str, str] | None) -> Estima
         metric = str(gate.metric)
         return part.impact_ratio if metric == IMPACT_RATIO else part.metrics.get(metric)
     if gate.metric == COST and (costs := model.costs):
-        current = CASES_COSTED * costs.current  # reports before 1.5.0 hold no interval for it
-        return costs.per_thousand or with_interval(current, costs, model.in_use)
+        return costs.per_thousand or cost_of(model.in_use, costs)  # before 1.5.0, none was stored
     return (model.at_deployment if gate.at == "deployment" else model.metrics).get(str(gate.metric))
 
 

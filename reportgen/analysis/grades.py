@@ -1,6 +1,7 @@
 """Back-test each grade: its rate against its probability, and against the safer grades' rates."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +13,8 @@ from reportgen.results import Grade
 from reportgen.stats import significance
 from reportgen.stats.arrays import groups
 from reportgen.stats.two_by_two import Rate
+
+IN_AN_ORDER = re.compile(r"\d+|[A-Za-z]\d*")  # unlike AAA, AA and A, such names sort themselves
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +35,8 @@ def grades(evaluation: Evaluation) -> tuple[Grade, ...]:
     ranked = [each for each in found if each.result.is_ranked]
     if evaluation.sample.score is not None:
         ranked.sort(key=lambda each: each.mean_score)
+    elif not all(IN_AN_ORDER.fullmatch(each.result.grade) for each in ranked):
+        return tuple(replace(each.result, is_ranked=False) for each in found)
     elif ranked and ranked[0].mean_score > ranked[-1].mean_score:
         ranked.reverse()  # flags only tell which end of the names is the safer
     pairs = math.comb(len(ranked), 2)

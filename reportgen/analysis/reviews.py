@@ -9,11 +9,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.analysis.costs import cost_of
 from reportgen.analysis.evaluation import PER_CLASS, Evaluation
 from reportgen.analysis.rivals import OF_OWN_ROWS, unmeasured
 from reportgen.data.sample import Sample
 from reportgen.metrics import FIGURES, HEADLINE, METRICS
 from reportgen.results import (
+    COST,
     Analysis,
     Estimate,
     LastReview,
@@ -159,10 +161,19 @@ def _changes(
             else (),
             mix=_mix([own["prevalence"] for own in by_class.values()], now),
             same_classes=same_classes,
-            earlier_threshold=earlier.threshold,
+            missing_classes=tuple(c for c in earlier.judged_classes if c not in labels),
+            earlier_threshold=earlier.threshold if _scale(earlier) == _scale(model) else None,
+            had_fallen=any(
+                (f.check, f.model) == ("worse-than-previous", earlier.name) and f.needs_action
+                for f in then.findings
+            ),
             earlier_rows=earlier.rows,
             trend=(*trend, replace(today, metrics=after)),
         )
+
+
+def _scale(model: ModelResult) -> tuple[str | None, bool]:
+    return model.score_type, model.lower_is_positive
 
 
 def _was_assumed(earlier: ModelResult, then: Results) -> bool:
@@ -222,7 +233,7 @@ def _at_same_mix(
     *,
     wanted: Sequence[str],
 ) -> tuple[Movement, ...]:
-    """The metrics of labels, with each class at its share of today's cases on both sides."""
+    """The metrics of labels and a cost, with each class at today's share on both sides."""
     labels, level = model.judged_classes, Level(confidence=now.confidence)
     if len(labels) < (2 if now.positive else 3):
         return ()
@@ -230,7 +241,11 @@ def _at_same_mix(
     earlier_labels = [earlier_label(now, then, label) for label in labels]
     before = _projected(earlier, earlier_labels, shares / shares.sum(), level)
     after = _projected(model, labels, shares / shares.sum(), level)
-    return tuple(_moved(before, {i: after[i] for i in wanted if i in after}, now).values())
+    is_costed = COST in wanted and not (now.deployment.cost_columns or model.threshold_assumed)
+    if is_costed and (costs := model.costs):
+        before[COST], after[COST] = (cost_of(rates, costs) for rates in (before, after))
+    found = _moved(before, {i: after[i] for i in wanted if i in after}, now)
+    return tuple(replace(moved, is_projected=True) for moved in found.values())
 
 
 def _projected(model: ModelResult, labels: Sequence[str], shares: Array, level: Level) -> Metrics:

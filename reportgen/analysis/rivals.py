@@ -15,11 +15,18 @@ from reportgen.analysis.pairing import pair
 from reportgen.analysis.recast import Evaluations, against_the_rest
 from reportgen.analysis.runs import Runs
 from reportgen.analysis.slices import crossed
+from reportgen.data.sample import Sample
 from reportgen.results import Analysis, Estimate, ModelChange, Movement, Pairing
 from reportgen.stats.arrays import Array, groups
 
 # These rest only on the cases that are of a class or are given it, which are few of all the rows.
 OF_OWN_ROWS = ("recall", "precision", "f1")
+COMPLEMENTS = {
+    "fnr": "recall",
+    "fpr": "specificity",
+    "fdr": "precision",
+    "false_omission_rate": "npv",
+}
 NO_ROWS = np.zeros(0, int)
 UNAVAILABLE = "this metric is not available for both models"
 
@@ -32,13 +39,15 @@ class Rivals:
     challenger: Evaluation
     champion: Evaluation
     split: Runs | None
+    whole: tuple[Sample, Sample]  # all the challenger's cases, and all the champion's
 
     @classmethod
     def of(cls, models: Evaluations, *, challenger: str, champion: str) -> "Rivals":
         a, b = models[challenger], models[champion]
         found = pair((challenger, champion), a.sample, b.sample, a.classes)
+        whole = a.sample, b.sample
         if not found.pairing.by:
-            return cls(pairing=found.pairing, challenger=a, champion=b, split=None)
+            return cls(pairing=found.pairing, challenger=a, champion=b, split=None, whole=whole)
         split = runs.shared(a.sample, b.sample, found.rows)
         slices = b.sample.slices | a.sample.slices  # one file's columns can group the cases of both
         if found.rows:
@@ -46,7 +55,7 @@ class Rivals:
             slices = {n: f[own if n in a.sample.slices else other] for n, f in slices.items()}
             a, b = a.of_rows(own), b.of_rows(other)
         a, b = (side.on(replace(side.sample, slices=slices)) for side in (a, b))
-        return cls(pairing=found.pairing, challenger=a, champion=b, split=split)
+        return cls(pairing=found.pairing, challenger=a, champion=b, split=split, whole=whole)
 
     def _among(self, own: Array, other: Array) -> "Rivals":
         return replace(
@@ -65,6 +74,27 @@ class Rivals:
         for by, rows in crossed(samples[0], columns):
             if (other := others.get(tuple(by.values()))) is not None:
                 yield by, self._among(rows, other)
+
+    def groups_left_out(self, columns: tuple[str, ...]) -> list[dict[str, str]]:
+        """The groups that either model was tested on, and in which the two cannot be compared."""
+
+        def groups_of(sample: Sample) -> list[dict[str, str]]:
+            has_them = set(columns) <= sample.slices.keys()
+            return [by for by, _ in crossed(sample, columns)] if has_them else []
+
+        if self.pairing.by and self.pairing.same_test_set:
+            return []
+        own, other = (
+            {tuple(by.values()) for by in groups_of(side.sample)}
+            for side in (self.challenger, self.champion)
+        )
+        every = {tuple(by.values()): by for sample in self.whole for by in groups_of(sample)}
+        return [by for values, by in every.items() if values not in own & other]
+
+    @property
+    def shared(self) -> int | None:
+        """How many cases are compared, where that is not all of both tests."""
+        return self.pairing.shared if self.pairing.by and not self.pairing.same_test_set else None
 
     @cached_property
     def _rows_by_label(self) -> list[dict[int, Array]]:
@@ -102,6 +132,14 @@ class Rivals:
                 p_value=c.p_value,
             )
         return found
+
+    def movement(self, metric: str) -> Movement:
+        """A rate of mistakes gets the interval of the rate that it is the rest of."""
+        if metric not in COMPLEMENTS:
+            return self.movements([metric])[metric]
+        other = self.movement(COMPLEMENTS[metric])
+        before, after, change = 1 - other.before, 1 - other.after, other.change.negated()
+        return replace(other, metric=metric, before=before, after=after, change=change)
 
     def cases_of(self, target: int) -> int:
         return int(self.challenger.confusion.class_rows[target])
@@ -156,6 +194,13 @@ def against_champion(
             classes=tuple(moved for moved in recalls if moved.change.defined),
             groups=tuple(moved for moved in in_groups if moved.change.defined),
             threshold_assumed=is_assumed,
+            shared=rivals.shared,
+            missing_classes=tuple(
+                label
+                for label in analysis.model(champion).judged_classes
+                if not by_class[label]["recall"].change.defined
+            ),
+            missing_groups=tuple(by for own in slicings for by in rivals.groups_left_out(own)),
         )
 
 

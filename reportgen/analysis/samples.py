@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
@@ -23,9 +23,10 @@ from reportgen.results import (
     Task,
 )
 from reportgen.stats.arrays import Array, dot, ratio, tally
+from reportgen.stats.design import Design
 from reportgen.stats.stability import deciles, stability_index, stability_interval
 
-Outputs: TypeAlias = Sample | Pending
+AnySample: TypeAlias = Sample | Pending
 JUDGED = "this test"
 MEASURED = {
     Task.BINARY: (
@@ -51,19 +52,22 @@ MEASURED = {
     ),
 }
 BANDS: tuple[Literal["small", "moderate", "large"], ...] = ("small", "moderate", "large")
-OF_TRAINING = re.compile(r"\b(train(ing|ed)?|dev(elopment)?|build|fit(ting|ted)?|in sample)\b")
+OF_TRAINING = (
+    re.compile(r"\b(train(ing|ed)?|fit(ting|ted)?|in sample)\b"),
+    re.compile(r"\b(dev(elopment)?|build)\b"),
+)
 NOT_OF_TRAINING = re.compile(r"\b(test|val\w*|hold ?out|held|out|oo[ts]|not|non|post|after)\b")
 
 
 def side_by_side(
-    judged: Evaluation, others: Mapping[str, Outputs], training: Training | None
+    judged: Evaluation, others: Mapping[str, AnySample], training: Training | None
 ) -> tuple[tuple[SampleResult, ...], SampleResult | None]:
     """The other samples, and the judged one on the same terms."""
     if not others:
         return (), None
     base = next(iter(others.values()))
 
-    def result(name: str, own: Outputs) -> SampleResult:
+    def result(name: str, own: AnySample) -> SampleResult:
         if isinstance(own, Pending):
             found = _without_outcomes(name, own, judged)
         else:
@@ -71,19 +75,32 @@ def side_by_side(
                 MEASURED[judged.task]
             )
             found = SampleResult(name=name, rows=own.cases, metrics=metrics, psi=None)
+        found = replace(found, is_weighted=own.design.weight is not None)
         if own is base:
             return found
         stability = _stability(base, own, judged)
         return replace(found, psi=stability.index.value, stability=stability)
 
+    named = _named_as_training(others)
     return tuple(
-        replace(result(name, own), training=_training_sign(name, own, judged.sample, training))
+        replace(
+            result(name, own),
+            training=_training_sign(own, judged.sample, training, is_named=name in named),
+        )
         for name, own in others.items()
-    ), result(JUDGED, judged.sample)
+    ), result(JUDGED if JUDGED not in others else "the judged file", judged.sample)
+
+
+def _named_as_training(names: Iterable[str]) -> list[str]:
+    """Beside a training sample, a development sample is one that was held out."""
+    words = {name: " ".join(re.findall(r"[a-z]+", name.lower())) for name in names}
+    possible = [name for name in words if not NOT_OF_TRAINING.search(words[name])]
+    found = ([name for name in possible if kind.search(words[name])] for kind in OF_TRAINING)
+    return next(filter(None, found), [])
 
 
 def _training_sign(
-    name: str, own: Outputs, judged: Sample, training: Training | None
+    own: AnySample, judged: Sample, training: Training | None, *, is_named: bool
 ) -> Literal["by its cases", "by its name"] | None:
     """Why a sample counts as what the model was fitted on. A `training_file` outweighs its name."""
     if isinstance(own, Pending):
@@ -91,12 +108,10 @@ def _training_sign(
     seen = reference.trained_on(own, judged, training)
     if seen is not None and not NOT_TRAINING_DATA <= seen < TRAINING_DATA:
         return "by its cases" if seen >= TRAINING_DATA else None
-    words = " ".join(re.findall(r"[a-z]+", name.lower()))
-    is_named = OF_TRAINING.search(words)
-    return "by its name" if is_named and not NOT_OF_TRAINING.search(words) else None
+    return "by its name" if is_named else None
 
 
-def _bins(base: Outputs, other: Outputs, judged: Evaluation) -> tuple[Array, Array, int] | None:
+def _bins(base: AnySample, other: AnySample, judged: Evaluation) -> tuple[Array, Array, int] | None:
     """Each row's decile of the base's scores, on their own scale. A decile holds its top end."""
     if judged.task is not Task.BINARY or base.score is None or other.score is None:
         return None
@@ -107,12 +122,12 @@ def _bins(base: Outputs, other: Outputs, judged: Evaluation) -> tuple[Array, Arr
     return np.searchsorted(cuts, first), np.searchsorted(cuts, second), len(cuts) + 1
 
 
-def _stability(base: Outputs, other: Outputs, judged: Evaluation) -> Stability:
+def _stability(base: AnySample, other: AnySample, judged: Evaluation) -> Stability:
     by_score = _bins(base, other, judged)
     first, second, size = by_score or (base.predicted, other.predicted, judged.classes)
     before, after = _cases_in(first, size, base), _cases_in(second, size, other)
     index, freedom = stability_index(before, after), int(np.count_nonzero(before + after)) - 1
-    unit = sum(1 / own.design.effective_size(len(own.predicted)) for own in (base, other))
+    unit = _unit(first, before, base.design) + _unit(second, after, other.design)
     interval = stability_interval(index, unit=unit, freedom=freedom, level=judged.level)
     return Stability(
         index=Estimate.of(index, interval, "noncentral chi-square"),
@@ -122,7 +137,17 @@ def _stability(base: Outputs, other: Outputs, judged: Evaluation) -> Stability:
     )
 
 
-def _cases_in(bins: Array, size: int, own: Outputs) -> Array:
+def _unit(bins: Array, cases: Array, design: Design) -> float:
+    """One over the effective number of cases. Clusters count as Rao and Scott (1981) have it."""
+    unit = 1 / replace(design, cluster=None).effective_size(len(bins))
+    shares, total = cases / cases.sum(), design.total(np.ones(len(bins)))
+    if design.cluster is None or len(used := np.flatnonzero(shares)) < 2:
+        return unit
+    spreads = (design.variance(((bins == b) - shares[b]) / total) / shares[b] for b in used)
+    return max(unit, float(sum(spreads)) / (len(used) - 1))
+
+
+def _cases_in(bins: Array, size: int, own: AnySample) -> Array:
     mass = tally(bins, size, own.design.mass)
     return np.asarray(mass * (own.cases / mass.sum()))
 

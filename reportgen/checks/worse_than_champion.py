@@ -4,20 +4,25 @@ from reportgen.checks import losses, rivalry
 from reportgen.checks.base import (
     SIGNIFICANCE,
     Answer,
+    CannotTell,
     Check,
     CheckInput,
     Fired,
     NotApplicable,
-    Passed,
 )
-from reportgen.checks.losses import Weighed
-from reportgen.metrics.changes import loss, went
-from reportgen.results import Analysis, Limits, ModelChange
+from reportgen.checks.losses import Excuse, Weighed
+from reportgen.metrics import FIGURES
+from reportgen.metrics.changes import loss
+from reportgen.results import COST, Analysis, Limits, ModelChange
 from reportgen.wording import plural, together
 
 ID = "worse-than-champion"
-APART = "The two were tested on different cases, which alone could give such a gap."
-TRADED = "That is the price of finding more, and by the measure that decides it is worth paying."
+APART = Excuse(
+    remark="but on other cases",
+    sentence="Different test sets alone could give such a gap.",
+    advice="Score both models on one test set.",
+)
+BLIND_TO_FALSE_ALARMS = ("recall", "fnr", "npv", "false_omission_rate")
 
 
 def standing(analysis: Analysis, change: ModelChange) -> rivalry.Edge | None:
@@ -26,9 +31,18 @@ def standing(analysis: Analysis, change: ModelChange) -> rivalry.Edge | None:
     return rivalry.gap(analysis, analysis.basis.metric, model=model, rival=champion)
 
 
-def _is_ahead(analysis: Analysis, change: ModelChange, limits: Limits) -> bool:
-    edge = standing(analysis, change)
-    return bool(edge and rivalry.is_real(edge.comparison, limits) and edge.estimate.value > 0)
+def _pays_for_its_false_alarms(analysis: Analysis, change: ModelChange, limits: Limits) -> bool:
+    """Whether it is ahead on a basis that counts them, at the threshold in use."""
+    basis, edge = analysis.basis, standing(analysis, change)
+    counts_them = FIGURES[basis.metric].is_of_labels and basis.plain not in BLIND_TO_FALSE_ALARMS
+    if not (edge and (counts_them or basis.metric == COST)):
+        return False
+    return rivalry.is_real(edge.comparison, limits) and edge.estimate.value > 0
+
+
+def are_apart(analysis: Analysis, change: ModelChange) -> bool:
+    pairing = analysis.pairing(change.model, change.other)
+    return not (pairing.by or pairing.same_test_set)
 
 
 def _looks(change: ModelChange) -> int:
@@ -38,8 +52,8 @@ def _looks(change: ModelChange) -> int:
 def weighed(given: CheckInput, change: ModelChange) -> list[Weighed]:
     analysis, limits = given.analysis, given.all_limits
     found = list(losses.parts(given, change, looks=_looks(change)))
-    if _is_ahead(analysis, change, limits):
-        found = losses.with_trades(found, change, analysis, excuse=TRADED)
+    if _pays_for_its_false_alarms(analysis, change, limits):
+        found = losses.with_trades(found, change, analysis)
     if (moved := change.primary) and (edge := standing(analysis, change)):
         overall = Weighed(
             moved=moved,
@@ -52,10 +66,7 @@ def weighed(given: CheckInput, change: ModelChange) -> list[Weighed]:
         figure = (moved.metric, moved.target or analysis.positive)
         found = [e for e in found if e.moved.by or (e.moved.metric, e.moved.target) != figure]
         found.append(overall)
-    pairing = analysis.pairing(change.model, change.other)
-    if pairing.by or pairing.same_test_set:
-        return found
-    return [replace(each, excuse=APART) for each in found]
+    return [replace(each, excuse=APART) for each in found] if are_apart(analysis, change) else found
 
 
 def run(given: CheckInput) -> Answer:
@@ -68,33 +79,36 @@ def run(given: CheckInput) -> Answer:
         return NotApplicable("needs cases of a class that both models were tested on")
     if lost := losses.worst_first(found):
         return _fired(given, change, lost)
-    if doubt := losses.in_doubt(given, found, looks=_looks(change)):
-        return doubt
-    if small := [each.moved for each in found if each.is_real]:
-        told = went(max(small, key=loss), analysis)
-        return Passed(f"{told}, which is clear but too small to matter", small_gap=True)
-    return Passed(losses.ruled_out(given, found))
+    if are_apart(analysis, change):
+        return CannotTell("the two were tested on different cases; score both on one test set")
+    pairing = analysis.pairing(change.model, change.other)
+    if change.shared and (unscored := pairing.only_b + pairing.disagreements):
+        left_out = plural(unscored, "case")
+        return CannotTell(
+            f"no loss is shown, but {left_out} of the champion's could not be compared"
+        )
+    return losses.without_a_loss(given, change, found, looks=_looks(change))
 
 
 def _fired(given: CheckInput, change: ModelChange, lost: list[Weighed]) -> Fired:
     first, cases = lost[0], ""
     if change.broken is not None and change.fixed is not None and not change.threshold_assumed:
+        among = (
+            f"Of the {plural(change.shared, 'case')} that both have," if change.shared else "In all"
+        )
         cases = (
-            f"In all it gets {plural(change.broken, 'case')} wrong that the champion gets right, "
+            f"{among} it gets {plural(change.broken, 'case')} wrong that the champion gets right, "
             f"and fixes {change.fixed:,}."
         )
     advice = "Find out why before it replaces the champion, or waive this if the loss is accepted."
-    if first.excuse == APART:
-        advice = "Score both models on one test set."
-    elif first.excuse == TRADED:
-        advice = "Check that the added false alarms can be handled."
-    elif first.excuse:
-        advice = "State each model's threshold in the spec, and compare again."
+    # A loss in the groups of one column, and nowhere else, can be waived for that column.
+    columns = {tuple(each.moved.by) for each in lost if bool(each.excuse) == bool(first.excuse)}
     return Fired(
         severity="note" if first.excuse else "warning",
-        headline=f"Worse than the champion: {went(first.moved, given.analysis)}",
+        headline=losses.headline("Worse than the champion", first, given.analysis),
         detail=together(losses.told(lost, given.analysis), cases),
-        advice=advice,
+        advice=first.excuse.advice if first.excuse else advice,
+        columns=columns.pop() if len(columns) == 1 else (),
         evidence={
             "champion": change.other,
             "broken": change.broken,
@@ -112,10 +126,11 @@ CHECK = Check(
         "limits of `difference-not-significant`; in any class's recall; or in any group of "
         "`slices`. A challenger with this warning open is not chosen over a champion that is fit "
         "for use. It is a note where a threshold was only assumed, where the test sets differ and "
-        "cannot be matched, or where a challenger that is ahead buys its finds with false alarms."
+        "cannot be matched, or where a challenger buys its finds with false alarms and is ahead on "
+        "a measure that counts them."
     ),
     limits={**losses.OF_PARTS, "alpha": SIGNIFICANCE},
     section="champion",
-    step="Find out why it does worse than the champion before it replaces it.",
+    step="Find out why it does worse than the champion, or accept the loss with a waiver.",
     run=run,
 )

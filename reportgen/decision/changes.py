@@ -5,9 +5,18 @@ from collections.abc import Iterator, Sequence
 from reportgen.checks import losses, rivalry, worse_than_champion, worse_than_previous
 from reportgen.checks.base import CheckInput
 from reportgen.checks.losses import Weighed
-from reportgen.metrics.changes import loss, went
-from reportgen.results import Analysis, Finding, Limits, Lost, ModelChange, ModelResult
-from reportgen.wording import Prose, model_name, say
+from reportgen.metrics import FIGURES
+from reportgen.metrics.changes import loss, threshold_moved, went
+from reportgen.results import (
+    Analysis,
+    CheckOutcome,
+    Finding,
+    Limits,
+    Lost,
+    ModelChange,
+    ModelResult,
+)
+from reportgen.wording import Prose, model_name, say, together
 
 CHECKS = {"champion": worse_than_champion, "previous": worse_than_previous}
 
@@ -36,9 +45,10 @@ def overall(analysis: Analysis, change: ModelChange, limits: Limits) -> str:
     if edge is None or change.primary is None:
         return "It cannot be compared overall."
     told, matters, (low, high) = went(change.primary, analysis), edge.margin(limits), edge.bounds
-    pairing = analysis.pairing(change.model, change.other)
-    if not (pairing.by or pairing.same_test_set):
+    if worse_than_champion.are_apart(analysis, change):
         return f"Not comparable overall: {told}, but on other cases."
+    if not edge.estimate.value:
+        return f"Level overall: {told}."
     is_real = rivalry.is_real(edge.comparison, limits)
     if is_real and abs(edge.estimate.value) >= matters:
         return f"{'Better' if edge.estimate.value > 0 else 'Worse'} overall: {told}."
@@ -67,28 +77,50 @@ def against_champion(
 
 
 def since_last_review(
-    analysis: Analysis, findings: Sequence[Finding], model: ModelResult, limits: Limits
+    analysis: Analysis,
+    outcomes: Sequence[CheckOutcome],
+    ranked: Sequence[ModelResult],
+    limits: Limits,
 ) -> Prose:
-    """For the conclusion: the worst fall, else one that came with a new mix, else the basis."""
+    """For the conclusion: of the best model that fell, or else the best that can be compared."""
     if analysis.previous is None:
         return Prose("")
-    whose = say(" for {m}", m=model_name(model.name)) if len(analysis.models) > 1 else ""
-    if (change := analysis.change(model.name, "previous")) is None:
-        return say("The last review has no figures to compare{whose}.", whose=whose)
-    given, own = _given(analysis, change, limits), [f for f in findings if f.model == model.name]
-    opening = say("Since the review of {date}{whose}", date=analysis.previous.date, whose=whose)
-    if any(f.check == worse_than_previous.ID and f.is_at_least("warning") for f in own):
-        told = f"{went(_lost(analysis, change, limits)[0].moved, analysis)}, a real fall"
-    elif not (told := worse_than_previous.fell_with_the_mix(given, change)):
-        judged = worse_than_previous.weighed(given, change)
-        if not judged:
-            return say("The last review has no figures to compare{whose}.", whose=whose)
-        first = next((each for each in judged if not each.excuse), judged[0])
-        told = went(first.moved, analysis)
-        if first.is_real and not first.is_material:
-            told += ", too little to matter"
-        elif not losses.is_clear(first.moved):
-            told += ", and no real change is shown"
-        elif loss(first.moved) > 0 and not first.is_real:
-            told += ", which may be a real fall"
-    return say("{opening}, {told}.", opening=opening, told=told)
+    found = [c for model in ranked if (c := analysis.change(model.name, "previous"))]
+    found = [c for c in found if worse_than_previous.weighed(_given(analysis, c, limits), c)]
+    if not found:
+        return Prose("The last review has no figures to compare.")
+    falls = ((c, e) for c in found for e in _lost(analysis, c, limits)[:1] if not e.excuse)
+    change, worst = next(falls, (found[0], None))
+    model, after = analysis.model(change.model), ""
+    if worst:
+        told = f"{went(worst.moved, analysis)}, a real loss"
+        after = threshold_moved(change, model) if FIGURES[worst.moved.metric].is_of_labels else ""
+    else:
+        (outcome,) = (
+            o for o in outcomes if (o.check, o.model) == (worse_than_previous.ID, model.name)
+        )
+        told = _without_a_fall(_given(analysis, change, limits), change, outcome)
+        after = "That review had warned of a fall." if change.had_fallen else ""
+    opening = "For {model}, since" if len(analysis.models) > 1 else "Since"
+    sentence = say(
+        opening + " the review of {date}, {told}.",
+        model=model_name(model.name),
+        date=analysis.previous.date,
+        told=told,
+    )
+    return together(sentence, after)
+
+
+def _without_a_fall(given: CheckInput, change: ModelChange, outcome: CheckOutcome) -> str:
+    if with_the_mix := worse_than_previous.fell_with_the_mix(given, change):
+        return with_the_mix
+    judged = worse_than_previous.weighed(given, change)
+    first = min(judged, key=lambda each: (bool(each.excuse), each.moved.is_projected))
+    told = went(first.moved, given.analysis)
+    if first.excuse and first.counts:
+        return f"{told}, {first.excuse.remark}"
+    if losses.is_clear(first.moved) and loss(first.moved) < 0:
+        return told
+    if outcome.inconclusive:
+        return f"{told}; a loss that matters is neither shown nor ruled out"
+    return f"{told}; a loss that matters is ruled out" if outcome.status == "passed" else told

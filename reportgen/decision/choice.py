@@ -23,7 +23,7 @@ class Choice:
     obstacles: Mapping[str, Obstacle]
     runner_up: ModelResult | None = None  # the nearest rival that is in the running
     margin: Margin | None = None  # of the first contender over that rival
-    # Without a rival: the best challenger that a loss to the champion keeps out of the running.
+    # Without a rival: the best challenger that a loss or a gate keeps from replacing the champion.
     # `margin` is then that of the higher of the two.
     held_back: ModelResult | None = None
 
@@ -96,7 +96,9 @@ def choose(
     )
     runner_up = next((r for r in (*close, *running) if r is not top), None) if contenders else None
     between = margins[runner_up.name] if runner_up else None
-    held_back = held[0] if held and top and not runner_up else None
+    gated = [m for m in measured if m.name in obstacles and obstacles[m.name].section == "gates"]
+    is_unopposed = contenders and contenders[0].name == champion and not runner_up
+    held_back = next(iter([*held, *gated]), None) if is_unopposed else None
     if held_back:
         between = margin(*(m for m in measured if m is top or m is held_back))
     return Choice(

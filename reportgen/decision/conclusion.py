@@ -39,12 +39,15 @@ def conclude(
         headline, reasons = _good_for(analysis, findings, outcomes, limits)
     else:
         headline, reasons = _of_a_contest(analysis, choice, champion)
-    text = together(
-        headline,
-        changes.against_champion(analysis, findings, choice.ranked, limits),
-        changes.since_last_review(analysis, findings, choice.ranked[0], limits),
-        reasons,
-    )
+    lost = changes.against_champion(analysis, findings, choice.ranked, limits)
+    since = changes.since_last_review(analysis, outcomes, choice.ranked, limits)
+    # A change comes first where it is the reason for the headline.
+    if len(analysis.models) == 1 and changes.warned(findings, worse_than_previous.ID):
+        text = together(headline, since, reasons)
+    elif choice.winner and choice.winner.name == champion:
+        text = together(headline, lost, reasons, since)
+    else:
+        text = together(headline, reasons, lost, since)
     step = next_step(analysis, choice, findings, gates=gates, limits=limits, champion=champion)
     return Conclusion(
         choice=choice.winner.name if choice.winner else None,
@@ -66,10 +69,10 @@ def _of_a_contest(analysis: Analysis, choice: Choice, champion: str | None) -> t
         use = say("Keep the champion, {model}.", model=model_name(first.name))
     if held := choice.held_back:
         both = [m for m in best_first(analysis, analysis.basis.metric) if m is first or m is held]
-        return use, together(figures(analysis, *both, margin=choice.margin), _barred(choice))
+        return use, together(_barred(choice), figures(analysis, *both, margin=choice.margin))
     if second is None or choice.margin is None:
         alone = "It alone is fit for use."
-        if analysis.changes or analysis.previous:  # a sentence on a change can come between
+        if first.name == champion:  # a sentence on a change can come between
             alone = say("Only {model} is fit for use.", model=model_name(first.name))
         return use, together(alone, _barred(choice), figures(analysis, first))
     standing = figures(analysis, first, second, margin=choice.margin)

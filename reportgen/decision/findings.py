@@ -22,6 +22,7 @@ URGENCY = (
     "different-test-sets",
     "worse-than-champion",
     "worse-than-previous",
+    "worse-than-sample",
     "concept-drift",
     "over-capacity",
     "class-never-predicted",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reportgen.checks import skill
 from reportgen.decision.findings import SIGNS_OF_A_LEAK, UNSOUND
-from reportgen.metrics import FIGURES, in_prose
+from reportgen.metrics import FIGURES, in_prose, sign_of
 from reportgen.results import (
     AT_CAPACITY,
     COST,
@@ -143,9 +143,17 @@ def _failed_gate(
         subject, section = f"on {metrics}", "gates"
         step = f"Meet the gate on {metrics}, or have its owner change it."
         of_labels = all(g.metric and FIGURES[g.metric].is_of_labels for g in failed)
-        if of_labels and model.threshold_assumed and model.thresholds:
+        if all(gate.against and gate.value is None for gate in failed):
+            subject += ", which cannot be measured"
+            step = "Give the gate figures to compare, or limit it to other models."
+        elif all(map(_lacks_cases, failed)):
+            subject += ", as the test is too small to rule out such a loss"
+            step = "Test on more cases, or have the gate's owner widen its margin."
+        elif of_labels and model.threshold_assumed and model.thresholds:
             subject += " at the assumed threshold"
             step = f"Choose a threshold that meets the gate on {metrics}, and state it in the spec."
+        elif all(gate.against for gate in failed):
+            step = "Find out why it lost more than the gate allows."
     else:
         first = counted(failed[0])[0]
         subject, section, step = "on open findings", str(first.section), first.step
@@ -156,6 +164,13 @@ def _failed_gate(
         step=step,
         section=section,
     )
+
+
+def _lacks_cases(gate: GateOutcome) -> bool:
+    """Whether a change fails on its interval alone."""
+    if gate.use != "bound" or gate.before is None or gate.after is None:
+        return False
+    return sign_of(str(gate.metric)) * (gate.before - gate.after) <= (gate.worse_by or 0)
 
 
 def _gated(gate: GateOutcome) -> str:

@@ -4,11 +4,28 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from reportgen.checks import worse_than_previous
-from reportgen.results import Analysis, CheckOutcome, Fate, Finding, Limits, Provenance, Results
-from reportgen.wording import closed, joined, quoted
+from reportgen.checks import losses, worse_than_champion, worse_than_previous
+from reportgen.results import (
+    Analysis,
+    CheckOutcome,
+    Fate,
+    Finding,
+    Limits,
+    ModelResult,
+    Provenance,
+    Results,
+)
+from reportgen.wording import closed, group_name, joined, quoted
 
 FIRST_RELEASE = "1.0.0"  # whose one finding of a check could be about several slice columns
+NOT_FOUND = "Its check no longer finds it"
+# These set figures against accuracy or precision, so a new class mix alone can silence them.
+OF_THE_MIX = (
+    "weak-class",
+    "accuracy-misleading",
+    "accuracy-ranks-wrongly",
+    "lopsided-precision-recall",
+)
 
 
 def with_ids(findings: Sequence[Finding], analysis: Analysis) -> tuple[Finding, ...]:
@@ -95,6 +112,8 @@ class FollowUp:
             return False
         if (then.model or now.model) and not {*then.concerns} & {*now.concerns}:
             return False
+        if then.check == worse_than_champion.ID:  # one finding, wherever the losses are
+            return True
         if self.last.provenance.versions.get("reportgen") == FIRST_RELEASE:
             return not then.columns or {*now.columns} <= {*then.columns}
         return {*then.columns} == {*now.columns}
@@ -108,10 +127,12 @@ class FollowUp:
         if reason := self._why_unchecked(then):
             return "unchecked", reason
         if not (rules := self._other_rules(then.check)):
-            return "closed", "Its check no longer finds it."
+            if then.check in OF_THE_MIX and self._has_a_new_mix(then):
+                return "presumed", f"{NOT_FOUND}, but the class mix changed, which may be why."
+            return "closed", f"{NOT_FOUND}."
         if _data_files(self.today) == _data_files(self.last.provenance):
             return "lapsed", f"The data is the same, but {rules}."
-        return "presumed", f"Its check no longer finds it, but {rules}, which may be why."
+        return "presumed", f"{NOT_FOUND}, but {rules}, which may be why."
 
     def _why_unchecked(self, then: Finding) -> str:
         """Empty if today's answer rules the finding out."""
@@ -119,21 +140,46 @@ class FollowUp:
         if len(models) < len(then.concerns) and (then.model or not models):
             return "Its model is not in this review."
         if then.model and self.analysis.change(then.model, "previous") is None:
-            return "The last review was of other classes."
+            return "The last review was of another task."
         own = [o for o in self.outcomes if o.check == then.check]
         own = [o for o in own if o.model is None or o.model in then.concerns]
         if not own:
             return "This version has no such check."
-        sliced = {column for model in models for part in model.slices for column in part.by}
-        sliced |= {share.column for m in models if m.population for share in m.population.shares}
-        if absent := [quoted(column) for column in then.columns if column not in sliced]:
-            return f"This review has no slice by {joined(absent)}."
+        if lacking := next(filter(None, (self._lacks(model, then) for model in models)), ""):
+            return lacking
         for outcome in own:
             if outcome.inconclusive or outcome.doubt:
                 return f"Can't tell: {closed(outcome.doubt or outcome.reason)}"
             if outcome.status == "not_applicable":
                 return f"It could not be checked: {closed(outcome.reason)}"
         return ""
+
+    def _lacks(self, model: ModelResult, then: Finding) -> str:
+        """Says so if a class, column or group that the finding may have been about is untested."""
+        if (change := self.analysis.change(model.name, "previous")) and change.missing_classes:
+            labels = joined(map(quoted, change.missing_classes), 3)
+            return f"This review has too few cases of {labels}." if then.model else ""
+        earlier = self.last.model(change.other).slices if change else ()
+        slicings = {frozenset(then.columns)} if then.columns else set()
+        if then.check == worse_than_champion.ID:
+            slicings = {frozenset(part.by) for part in earlier}
+        shares = model.population.shares if model.population else ()
+        columns = {*(c for part in model.slices for c in part.by), *(s.column for s in shares)}
+        if absent := sorted({column for own in slicings for column in own} - columns):
+            return f"This review has no slice by {joined(map(quoted, absent))}."
+        for own in slicings:
+            was, now = (
+                [part.by for part in parts if {*part.by} == own and part.rows >= losses.FEW_CASES]
+                for parts in (earlier, model.slices)
+            )
+            if len(now) < len(was):  # ranges of numbers get new names, but stay as many
+                gone = (group_name(by) for by in was if by not in now)
+                return f"This review has too few cases with {joined(gone, 2)}."
+        return ""
+
+    def _has_a_new_mix(self, then: Finding) -> bool:
+        found = (self.analysis.change(name, "previous") for name in then.concerns)
+        return any(change and worse_than_previous.mix_moved(change) for change in found)
 
     def _other_rules(self, check: str) -> str:
         """How the check's rules may differ from those that raised the finding."""

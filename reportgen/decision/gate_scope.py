@@ -156,7 +156,7 @@ def _of_task(gate: Gate, spec: Spec, classes: Sequence[str]) -> str | None:
             return None
         return (
             f"`{metric.id}` is of one class, and {there_are}. Write `{other}`, or name the class "
-            "to judge under `positive`, or under the gate's `class`."
+            "to judge under `positive`. A gate also takes `class`."
         )
     if is_projected:
         projected = other if isinstance(metric.binary, OfCounts) else "balanced_accuracy"

@@ -26,6 +26,7 @@ def outcomes(
                 slice=figure.by,
                 target=figure.target,
                 sample=figure.sample,
+                shared=figure.shared,
                 before=_finite(figure.before),
                 after=_finite(figure.after),
             )

@@ -21,8 +21,8 @@ def _on_probabilities(grades: Sequence[Grade], positive: str) -> str:
     if not p_values:
         return "The model gives no probabilities to test the grades against."
     adjusted = zip(p_values, holm(list(p_values.values())), strict=True)
-    clear = [own for own, p_value in adjusted if p_value < GRADE_ALPHA]
-    alone = [own for own, p in p_values.items() if p < GRADE_ALPHA and own not in clear]
+    clear = [own for own, p_value in adjusted if own.fails and p_value < GRADE_ALPHA]
+    alone = [own for own in grades if own.fails and own not in clear]
     if not (clear or alone):
         return f"No grade has clearly more {positive} cases than its probability says."
     also = "also " if clear else ""

@@ -81,16 +81,23 @@ def next_step(
 def _before_a_release(
     findings: Sequence[Finding], choice: Choice, champion: str | None
 ) -> Step | None:
-    """Where the champion stays and a challenger lost to it, the review is about that loss."""
-    lost = {f.model: f for f in changes.warned(findings, worse_than_champion.ID)}
+    """Where the champion stays as a challenger lost or failed a gate, the review is about that."""
     is_critical = any(
         f.needs_action and f.severity == "critical" and champion in f.concerns for f in findings
     )
-    if not (lost and choice.winner and choice.winner.name == champion) or is_critical:
+    if not (choice.winner and choice.winner.name == champion) or is_critical:
         return None
-    name = next(model.name for model in choice.ranked if model.name in lost)
-    text = "Find out why {model} does worse than the champion, and do not release it until then."
-    return Step(text=say(text, model=model_name(name)), section=lost[name].section)
+    lost = {f.model: f for f in changes.warned(findings, worse_than_champion.ID)}
+    if name := next((model.name for model in choice.ranked if model.name in lost), None):
+        text = (
+            "Find out why {model} does worse than the champion, and do not release it until then."
+        )
+        return Step(text=say(text, model=model_name(name)), section=lost[name].section)
+    if held := choice.held_back:
+        bar = choice.obstacles[held.name]
+        step = say("For {model}, {step}", model=model_name(held.name), step=lowered(bar.step))
+        return Step(text=step, section=bar.section)
+    return None
 
 
 def _has_a_useless_threshold(model: ModelResult, limits: Limits) -> bool:
@@ -132,7 +139,7 @@ def _tie_break(
 def _of_finding(urgent: Sequence[Finding], choice: Choice) -> Step:
     """Where no one model is chosen, it says whose step it is."""
     first, reason = urgent[0], closed(urgent[0].headline)
-    if first.check == worse_than_previous.ID and choice.ranked[0].name == first.model:
+    if first.check in (worse_than_champion.ID, worse_than_previous.ID) and choice.winner:
         reason = ""  # the conclusion has just given it
     if choice.winner or not first.model:
         return Step(text=together(first.step, reason), section=first.section)

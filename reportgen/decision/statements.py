@@ -7,7 +7,7 @@ from reportgen.checks import difference_not_significant
 from reportgen.decision import changes
 from reportgen.decision.grades import on_grades
 from reportgen.results import Analysis, CheckOutcome, Finding, Limits, ModelResult, Statement, Topic
-from reportgen.wording import capitalised, closed, names_in
+from reportgen.wording import capitalised, closed, names_in, together
 
 MOST_FINDINGS = 3
 
@@ -53,11 +53,11 @@ QUESTIONS: dict[Topic, Question] = {
         in_full=True,
     ),
 }
-# These sections say of each model what its one check answered, whatever that was.
-OF_ONE_CHECK: dict[Topic, str] = {
-    "champion": "worse-than-champion",
-    "previous": "worse-than-previous",
-    "samples": "overfitting",
+# These sections say of each model what its checks answered, whatever that was.
+OF_EACH_MODEL: dict[Topic, tuple[str, ...]] = {
+    "champion": ("worse-than-champion",),
+    "previous": ("worse-than-previous",),
+    "samples": ("worse-than-sample", "overfitting"),
 }
 
 
@@ -97,20 +97,28 @@ def _on_one_model(
     if model.grades:
         text = str(on_grades(model.grades, analysis.classes[1]))
         yield Statement(topic="grades", model=model.name, text=text, raised=False)
-    for topic, check in OF_ONE_CHECK.items():
-        found = next((f for f in findings if (f.check, f.model) == (check, model.name)), None)
-        outcome = next((o for o in outcomes if (o.check, o.model) == (check, model.name)), None)
-        if found:
-            text = closed(found.headline)
-        elif outcome and outcome.inconclusive:
-            text = f"Can't tell: {closed(outcome.reason)}"
-        elif outcome and outcome.status == "passed":
-            text = closed(capitalised(outcome.reason))
-        else:
-            continue
+    for topic, checks in OF_EACH_MODEL.items():
+        own = [f for f in findings if f.check in checks and f.model == model.name]
+        answers = [o for o in outcomes if o.check in checks and o.model == model.name]
+        said = [*map(_as_raised, own), *map(_as_answered, answers)]
         if topic == "champion" and (change := analysis.change(model.name, "champion")):
-            text = f"{changes.overall(analysis, change, limits)} {text}"
-        yield Statement(topic=topic, model=model.name, text=text, raised=found is not None)
+            overall = changes.overall(analysis, change, limits)
+            is_told = own and not own[0].waiver and overall.endswith(said[0].partition(": ")[2])
+            said = [overall] if is_told else [overall, *said]
+        if text := str(together(*said)):
+            yield Statement(topic=topic, model=model.name, text=text, raised=bool(own))
+
+
+def _as_raised(finding: Finding) -> str:
+    waived = f" That is waived: {closed(finding.waiver)}" if finding.waiver else ""
+    return f"{closed(finding.headline)}{waived}"
+
+
+def _as_answered(outcome: CheckOutcome) -> str:
+    """Empty unless it passed, or can't tell."""
+    if outcome.inconclusive:
+        return f"Can't tell: {closed(outcome.reason)}"
+    return closed(capitalised(outcome.reason)) if outcome.status == "passed" else ""
 
 
 def _without_findings(answers: Sequence[CheckOutcome], question: Question) -> str:

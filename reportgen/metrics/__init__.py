@@ -27,7 +27,6 @@ from reportgen.wording import (
     percent,
     quoted,
     rough_percent,
-    two_figures,
 )
 
 
@@ -196,12 +195,10 @@ def shown_figure(metric_id: str, estimate: Estimate) -> str:
 def told_apart(metric_id: str, *values: float) -> list[str]:
     """Figures that have no interval to go by: rounded, unless that makes two of them equal."""
 
-    def roughly(value: float) -> str:
-        if FIGURES[metric_id].percent:
-            return rough_percent(value)
-        return two_figures(value) if abs(value) >= 10 else decimal(value)
-
-    rough, fine = list(map(roughly, values)), [printed(metric_id, v) for v in values]
+    if max(map(abs, values)) >= 10:
+        return [number(float(f"{v:.3g}")) for v in values]
+    rough = [rough_percent(v) if FIGURES[metric_id].percent else decimal(v) for v in values]
+    fine = [printed(metric_id, v) for v in values]
     return fine if len(set(fine)) > len(set(rough)) else rough
 
 

@@ -28,7 +28,7 @@ def tally(results: Results) -> str:
         "new": counts["new"],
         "still open": counts["open"],
         "closed": fates["closed"],
-        "closed under other rules": fates["presumed"],
+        "closed with a doubt": fates["presumed"],
         "not shown to be closed": len(results.unsettled_findings),
     }
     if told := joined(f"{count:,} {words}" for words, count in parts.items() if count):

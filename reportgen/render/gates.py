@@ -48,7 +48,8 @@ def measured(gate: GateOutcome) -> str:
     if gate.metric is None:
         return f"{gate.value:.0f}"
     if gate.against:
-        return _change(gate, gate.metric, gate.value)
+        on = f", on the {plural(gate.shared, 'case')} that both have" if gate.shared else ""
+        return _change(gate, gate.metric, gate.value) + on
     value = printed(gate.metric, gate.value)
     limits = [printed(gate.metric, limit) for limit in (gate.min, gate.max) if limit is not None]
     if gate.passed or value not in limits:

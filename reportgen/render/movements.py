@@ -73,6 +73,8 @@ def legend(results: Results, change: ModelChange, shown: Sequence[Movement]) -> 
             "Bold marks a loss that is large enough to matter, and beyond chance among so many "
             "comparisons."
         )
+    if change.shared:
+        said.append("The figures are of the cases that both have, and not each model's own.")
     if change.threshold_assumed:
         said.append("Figures that need a threshold are at the assumed one.")
     return " ".join(said)
@@ -82,6 +84,10 @@ def broken_and_fixed(change: ModelChange) -> str:
     if change.broken is None or change.fixed is None:
         return "Its cases cannot be matched with the champion's, so those broken are not known."
     at = "At the assumed threshold it" if change.threshold_assumed else "It"
+    if change.shared:
+        at = f"On the {plural(change.shared, 'case')} that both have, {at.lower()}"
+    if not (change.broken or change.fixed):
+        return f"{at} is right on exactly the same cases as the champion."
     return (
         f"{at} breaks {plural(change.broken, 'case')} that the champion gets right, and fixes "
         f"{change.fixed:,} that the champion gets wrong."

@@ -15,6 +15,7 @@ from reportgen.wording import closed, findings_in_all, plural, shortened, togeth
 
 # What it holds at most, so that it stays one screen whatever the report's size.
 GATES, FINDINGS, CHANGES, ROWS = 3, 4, 2, 6
+OTHER = {"champion": "the champion", "previous": "the last review"}
 LETTERS, NAME_LETTERS, CONCLUSION_LETTERS = 160, 60, 600
 
 
@@ -33,6 +34,7 @@ def render(view: View) -> str:
 
 
 def _bullets(lines: Sequence[str], most: int) -> str:
+    most += len(lines) == most + 1  # the last takes no more room than a count of it
     shown = [text(shortened(line, LETTERS)) for line in lines[:most]]
     shown += [f"And {len(lines) - most:,} more."] if len(lines) > most else []
     return "\n".join(f"- {line}" for line in shown)
@@ -61,14 +63,15 @@ def _changes(view: View) -> Iterator[str]:
     if not rows:
         return
     more = len(found) - len(shown)
-    yield " ".join([*map(_against, shown), *([f"The report has {more:,} more."] if more else [])])
+    lines = [*map(_against, shown), *([f"The report has {more:,} more."] if more else [])]
+    yield lines[0] if len(lines) == 1 else "\n".join(f"- {line}" for line in lines)
     header = ["Figure", "Before", "After", f"Change ({view.confidence} interval)"]
-    yield from table_parts(TextTable(caption="", header=header, rows=rows))
+    note = "Rates change in points. Bold marks a real loss."
+    yield from table_parts(TextTable(caption="", header=header, rows=rows, note=note))
 
 
 def _against(change: ModelChange) -> str:
-    other = "the champion" if change.against == "champion" else "the last review"
-    lead = f"**{text(shortened(change.model, NAME_LETTERS))} against {other}.**"
+    lead = f"**{text(shortened(change.model, NAME_LETTERS))} against {OTHER[change.against]}.**"
     return (
         f"{lead} {text(movements.broken_and_fixed(change))}"
         if change.against == "champion"
@@ -84,7 +87,9 @@ def _rows(view: View, change: ModelChange, most: int) -> Iterator[list[Cell | st
         _, *figures = movements.row(results, change, moved)
         name = shortened(movements.name(results, moved), NAME_LETTERS)
         if len(results.changes) > 1:
-            name = f"{name} ({shortened(change.model, NAME_LETTERS)}, against {change.against})"
+            kinds = {each.against for each in results.changes}
+            against = f", against {OTHER[change.against]}" if len(kinds) > 1 else ""
+            name = f"{shortened(change.model, NAME_LETTERS)}{against}: {name}"
         yield [name, *figures]
 
 
@@ -99,6 +104,9 @@ def _findings(view: View) -> Iterator[str]:
         return f"{label}: {closed(finding.headline + whose)}"
 
     urgent = [line(finding) for finding in results.findings if finding.needs_action]
+    waived = [
+        f"Waived: {closed(f.headline)} {closed(f.waiver)}" for f in results.findings if f.waiver
+    ]
     count = together(
         findings_in_all(results.findings),
         follow_up.tally(results),
@@ -106,5 +114,5 @@ def _findings(view: View) -> Iterator[str]:
         follow_up.unmatched(results),
     )
     yield f"**{'Open findings' if urgent else 'No open warning'}.** {text(count)}"
-    if urgent:
-        yield _bullets(urgent, FINDINGS)
+    if urgent or waived:
+        yield _bullets([*urgent, *waived], FINDINGS)

@@ -20,6 +20,7 @@ class Movement:
     after: Nullable
     change: Estimate
     p_value: float | None
+    is_projected: bool = False  # `before` is what the earlier rates would give at today's class mix
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,12 +45,16 @@ class ModelChange:
     classes: tuple[Movement, ...]  # in recall
     groups: tuple[Movement, ...] = ()
     threshold_assumed: bool  # on either side, where there are two classes
+    shared: int | None = None  # the cases compared, where the two tests only overlap
+    missing_classes: tuple[str, ...] = ()  # in the other's test, and not among the cases compared
+    missing_groups: tuple[dict[str, str], ...] = ()
     # Only against the last review:
     metrics: tuple[Movement, ...] = ()
-    at_same_mix: tuple[Movement, ...] = ()  # with the earlier rates at today's class mix
+    at_same_mix: tuple[Movement, ...] = ()
     mix: Movement | None = None  # the class whose share of the cases changed most clearly
     same_classes: bool = True
-    earlier_threshold: float | None = None
+    earlier_threshold: float | None = None  # if it is on today's scale
+    had_fallen: bool = False  # the last review warned of a fall from the one before
     earlier_rows: int = 0
     trend: tuple[TrendPoint, ...] = ()  # the oldest first, and this review last
 

@@ -16,8 +16,9 @@ Place: TypeAlias = Literal[
 ]
 Limits: TypeAlias = dict[str, dict[str, float]]  # by check, then by name
 SEVERITIES: tuple[Severity, ...] = ("critical", "warning", "note")
-# What became of an earlier finding that was not raised again. "presumed": its check passes, but by
-# other rules. "unchecked": that could not be told. "lapsed": only the rules or the question moved.
+# What became of an earlier finding that was not raised again. "presumed": its check passes, but
+# something besides the model may be why. "unchecked": that could not be told. "lapsed": only the
+# rules or the question moved.
 Fate: TypeAlias = Literal["closed", "presumed", "unchecked", "lapsed"]
 
 
@@ -110,6 +111,7 @@ class GateOutcome:
     sample: str | None = None  # the one of the model's `samples` that it is of
     against: Against | None = None  # `value` is then the change, or an end of its interval
     worse_by: float | None = None
+    shared: int | None = None  # the cases compared, where the two tests only overlap
     before: float | None = None
     after: float | None = None
 
@@ -123,6 +125,7 @@ class GateFigure:
     by: dict[str, str] | None = None
     target: str | None = None
     sample: str | None = None
+    shared: int | None = None
     before: float = math.nan
     after: float = math.nan
 

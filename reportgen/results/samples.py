@@ -37,6 +37,7 @@ class SampleResult:
     rows: int
     metrics: Metrics
     psi: float | None  # None for the first sample, which is the base
+    is_weighted: bool = False
     stability: Stability | None = None
     outlook: Outlook | None = None  # only without outcomes
     training: Literal["by its cases", "by its name"] | None = None  # why it counts as trained on

@@ -20,7 +20,7 @@ from pydantic.fields import FieldInfo
 from reportgen.errors import unknown
 from reportgen.results import COST, IMPACT_RATIO, PSI
 from reportgen.spec.folder import Folder
-from reportgen.spec.values import Name, Number, Proportion, Proportions, Text
+from reportgen.spec.values import NUMERIC, Name, Number, Proportion, Proportions, Text
 
 MAX_PRICE = 1e15
 
@@ -60,8 +60,12 @@ def _gated(name: str, info: ValidationInfo) -> str:
     return _among(name, {**context_of(info).vocabulary.metrics, **others})
 
 
+def spelt_as_id(name: str) -> str:
+    return re.sub(r"[\s.-]+", "_", name.strip().lower())
+
+
 def _among(name: str, metrics: Mapping[str, str]) -> str:
-    spelling = re.sub(r"[\s.-]+", "_", name.strip().lower())
+    spelling = spelt_as_id(name)
     if spelling not in metrics:
         raise ValueError(unknown("metric", name, metrics) + " `reportgen explain` lists them.")
     return metrics[spelling]
@@ -131,6 +135,7 @@ Price = Annotated[
     Annotated[Number, Field(gt=0, le=MAX_PRICE), Tag("<number>")]
     | Annotated[Name, Tag("<column>")],
     Discriminator(_price_kind),
+    NUMERIC,
 ]
 Bins = Annotated[
     Annotated[Literal["none"], SCALAR] | Annotated[list[Number], Field(min_length=1), LIST],

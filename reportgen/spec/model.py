@@ -180,7 +180,8 @@ class Model(Source):
             if self.lower_is_positive and "score_type" not in self.model_fields_set:
                 return self.model_copy(update={"score_type": "rank"})
             raise ValueError(
-                "the threshold is not a probability. Write one from 0 to 1, or set `score_type`."
+                "the threshold is not a probability. Write one from 0 to 1, or set `score_type`. "
+                "For points where higher is safer, write `lower_is_positive: true`."
             )
         return self
 

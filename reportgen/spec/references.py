@@ -4,21 +4,29 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from reportgen.errors import listing, shown, unknown
-from reportgen.spec.fields import Context
+from reportgen.spec.fields import Context, spelt_as_id
 from reportgen.spec.model import model_names
 from reportgen.spec.yaml_text import Location
 
 Problems = Iterator[tuple[Location, str]]
-# The checks that have a finding for each slice column.
-BY_SLICE = ("group-disparity", "simpsons-paradox", "unrepresentative-sample", "weak-slice")
+# The checks whose findings can be about one slice column.
+BY_SLICE = (
+    "group-disparity",
+    "simpsons-paradox",
+    "unrepresentative-sample",
+    "weak-slice",
+    "worse-than-champion",
+)
 
 
 def cross_check(raw: Mapping[str, Any], context: Context) -> Problems:
     yield from _model_references(raw)
     yield from _gate_inputs(raw)
     yield from _gate_baselines(raw)
+    yield from _gate_margins(raw, context)
     yield from _finding_slices(raw, "waivers", context)
-    yield from _finding_slices(raw, "responses", context)
+    if not raw.get("previous"):  # whose findings may be about columns that have since gone
+        yield from _finding_slices(raw, "responses", context)
     for check, limits in _mapping(raw.get("limits")).items():
         known = context.vocabulary.limits.get(check)
         for name in _mapping(limits):
@@ -37,7 +45,7 @@ def _model_references(raw: Mapping[str, Any]) -> Problems:
         if name in names[:position]:
             yield ("models", position, "name"), f"two models are named {shown(name)}. Rename one."
     mentions: list[tuple[Location, Any]] = [(("champion",), raw.get("champion"))]
-    for block in ("gates", "waivers", "responses"):
+    for block in ("gates", "waivers") if raw.get("previous") else ("gates", "waivers", "responses"):
         mentions += [
             ((block, i, "model"), e.get("model")) for i, e in enumerate(_entries(raw, block))
         ]
@@ -76,6 +84,20 @@ def _gate_baselines(raw: Mapping[str, Any]) -> Problems:
             yield place, "the champion is the only model. Add a challenger under `models`."
         elif _text(gate.get("model")) == champion:
             yield place, f"{shown(champion)} is the champion itself. Name a challenger, or none."
+
+
+def _gate_margins(raw: Mapping[str, Any], context: Context) -> Problems:
+    """Of a cost or a loss, 5% would be read as 0.05, and not as a twentieth of it."""
+    vocabulary = context.vocabulary
+    for position, gate in enumerate(_entries(raw, "gates")):
+        written = spelt_as_id(str(gate.get("metric")))
+        metric = vocabulary.metrics.get(written, written.removesuffix("s"))
+        _, most = vocabulary.ranges.get(metric, (0, 1))
+        if most > 1 and str(gate.get("worse_by")).strip().endswith("%"):
+            yield (
+                ("gates", position, "worse_by"),
+                f"`{metric}` is no rate. Write the loss in its own units, without %.",
+            )
 
 
 def _finding_slices(raw: Mapping[str, Any], block: str, context: Context) -> Problems:

@@ -12,9 +12,15 @@ NORMAL_FROM = 1e4  # a chi-square so large has a normal square root
 
 
 def deciles(values: Array, mass: Array | None, cases: float) -> Array:
-    """The distinct cut points, interpolated as numpy's are. `mass` is scaled to `cases`."""
+    """The distinct cut points. A value that spans several of them gets a bin to itself."""
+    cuts, times = np.unique(_tenths(values, mass, cases), return_counts=True)
+    return np.union1d(cuts, np.nextafter(cuts[times > 1], -np.inf))
+
+
+def _tenths(values: Array, mass: Array | None, cases: float) -> Array:
+    """Interpolated as numpy's quantiles are, with `mass` scaled to `cases`."""
     if mass is None:
-        return np.unique(np.quantile(values, TENTHS))
+        return np.asarray(np.quantile(values, TENTHS))
     order = np.argsort(values, kind="stable")
     passed = np.cumsum(mass[order]) * (cases / mass.sum())
     place = (cases - 1) * TENTHS
@@ -22,7 +28,7 @@ def deciles(values: Array, mass: Array | None, cases: float) -> Array:
         values[order[np.searchsorted(passed, rank + 0.5).clip(max=len(values) - 1)]]
         for rank in (np.floor(place), np.ceil(place))
     )
-    return np.unique(lower + (upper - lower) * (place - np.floor(place)))
+    return np.asarray(lower + (upper - lower) * (place - np.floor(place)))
 
 
 def stability_index(before: Array, after: Array) -> float:

@@ -97,6 +97,33 @@ def test_a_loss_in_one_group_is_found_though_the_whole_holds():
     raised = finding(results(frame, slices=["shop"]), CHECK)
     assert raised["headline"].endswith("recall where shop is north fell from 80% to 64%")
     assert findings(results(frame), CHECK) == []
+    waivers = [{"check": CHECK, "slice": "shop", "reason": "The north is closing."}]
+    assert finding(results(frame, slices=["shop"], waivers=waivers), CHECK)["waiver"]
+
+
+def test_the_group_that_collapsed_is_named_before_the_class_that_it_drags_down():
+    frame = pl.concat([two_classes(lost=400, shop="north"), two_classes(shop="south")])
+    raised = finding(results(frame, slices=["shop"]), CHECK)
+    assert raised["headline"].endswith("recall where shop is north fell from 80% to 0%")
+    assert raised["columns"] == []
+
+
+def test_cases_that_the_challenger_left_out_rule_nothing_out_and_fail_their_gate():
+    frame = pl.concat([two_classes(shop=name) for name in "ab"]).with_row_index("id")
+    old, new = (frame.select("id", "truth", "shop", prediction=name) for name in ("old", "new"))
+    gate = {"metric": "recall", "slice": "shop", "against": "champion"}
+    found = review(
+        old,
+        {"name": "new", "data": new.filter(shop="a")},
+        champion="A",
+        slices=["shop"],
+        gates=[gate],
+    )
+    assert answer(found)["reason"].endswith("2,500 cases of the champion's could not be compared")
+    assert [(g["slice"]["shop"], g["passed"]) for g in found["gates"]] == [
+        ("a", True),
+        ("b", False),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -123,6 +150,8 @@ def test_false_alarms_that_buy_a_real_gain_are_only_a_note():
     found = results(two_classes(found=90, alarmed=140))
     assert (finding(found, CHECK)["severity"], found["conclusion"]["choice"]) == ("note", "new")
     assert finding(results(two_classes(found=10, alarmed=140)), CHECK)["severity"] == "warning"
+    blind = results(two_classes(found=90, alarmed=140), primary="recall")
+    assert finding(blind, CHECK)["severity"] == "warning"
 
 
 def test_a_loss_at_a_threshold_that_nobody_chose_is_only_a_note():

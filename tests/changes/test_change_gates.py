@@ -53,6 +53,21 @@ def test_the_bound_is_the_end_of_the_paired_interval():
     )
 
 
+def test_a_bound_that_fails_for_lack_of_cases_says_so_and_is_the_same_for_a_rates_complement():
+    frame = two_classes(size=0.2).with_columns(ward=np.arange(500) % 25)
+    stated = [{"metric": m, "use": "bound"} | CHAMPION for m in ("fpr", "specificity")]
+    found = reportgen.build(pair(frame, gates=stated, columns={"cluster": "ward"})).to_dict()
+    assert found["gates"][0]["value"] == pytest.approx(-found["gates"][1]["value"])
+    assert "the test is too small to rule out such a loss" in found["conclusion"]["text"]
+    assert found["conclusion"]["next_step"].startswith("For new, test on more cases")
+
+
+def test_between_unlike_test_sets_only_what_the_mix_cannot_move_is_gated():
+    stated = [{"metric": metric} | CHAMPION for metric in ("recall", "precision")]
+    found = review(counts(80, 20, 90, 810), counts(80, 20, 10, 90), champion="A", gates=stated)
+    assert [(g["value"], g["passed"]) for g in found["gates"]] == [(0, True), (None, False)]
+
+
 def test_every_class_is_gated_in_turn():
     level = {"metric": "recall", "class": "every", "min": 0.6, "model": "new"}
     change = {"metric": "precision", "class": "a", "worse_by": 0.01} | CHAMPION
@@ -115,6 +130,7 @@ def test_a_gate_on_the_last_review_takes_newcombes_bound_and_fails_without_a_mat
         ({"metric": "recall", "min": 0.5} | CHAMPION, "Write a gate for each"),
         ({"metric": "recall", "worse_by": -0.1} | CHAMPION, "without a minus sign"),
         ({"metric": "recall", "worse_by": 2} | CHAMPION, "For percentage points, add %"),
+        ({"metric": "log loss", "worse_by": "5%"} | CHAMPION, "in its own units, without %"),
         ({"metric": "recall", "model": "A"} | CHAMPION, "is the champion itself"),
         ({"metric": "recall", "against": "previous"}, "Add `previous`"),
         ({"metric": "calibration_slope"} | CHAMPION, "Limit its level with `min` and `max`"),

@@ -16,6 +16,7 @@ from tests.support import (
     FIRST_RELEASE,
     FIXTURES,
     counts,
+    expanded,
     finding,
     findings,
     labelled,
@@ -54,7 +55,7 @@ def test_a_real_fall_has_newcombes_interval_and_reaches_the_conclusion():
     assert (recall["low"], recall["high"]) == pytest.approx(oracle)
     assert finding(found, CHECK)["headline"].endswith("recall fell from 80% to 60%")
     assert "but worse than at the last review." in found["conclusion"]["headline"]
-    assert "of 2025-10-01, recall fell from 80% to 60%, a real fall" in found["conclusion"]["text"]
+    assert "of 2025-10-01, recall fell from 80% to 60%, a real loss" in found["conclusion"]["text"]
     (hashed,) = found["provenance"]["inputs"]
     assert hashed["sha256"] == hashlib.sha256(Path(last).read_bytes()).hexdigest()
 
@@ -93,6 +94,45 @@ def test_with_several_classes_a_new_mix_is_no_fall_and_a_lost_class_is():
     rates[1] = [40, 50, 10]
     lost = finding(review(matrix(10, 10, 80), previous=last, **keys), CHECK)
     assert lost["headline"].endswith("recall for “b” fell from 80% to 50%")
+
+
+def test_a_fall_that_the_new_mix_should_have_offset_is_real():
+    last = stored(counts(16000, 4000, 5000, 975000))
+    found = review(counts(18400, 4600, 9000, 968000), previous=last)
+    assert finding(found, CHECK)["headline"].endswith("today's class mix fell from 79% to 67%")
+
+
+def test_a_cost_is_set_against_the_last_one_at_todays_mix():
+    keys = {"deployment": {"costs": {"false_positive": 1, "false_negative": 10}}}
+    found = review(counts(400, 100, 225, 4275), previous=stored(SOUND, **keys), **keys)
+    (change,) = found["changes"]
+    assert (change["primary"]["before"], change["primary"]["after"]) == pytest.approx((440, 245))
+    (alike,) = (moved for moved in change["at_same_mix"] if moved["metric"] == "cost")
+    assert alike["before"] == pytest.approx(245)
+
+
+def test_more_cases_are_not_promised_to_make_up_for_a_small_last_review():
+    found = review(counts(8000, 2000, 2000, 38000), previous=stored(counts(80, 20, 20, 380)))
+    assert outcome(found, CHECK)[1].endswith(
+        "the last review had too few cases to be sure of settling it"
+    )
+    assert "neither shown nor ruled out" in found["conclusion"]["text"]
+
+
+def test_a_class_that_has_gone_closes_no_finding_and_passes_no_gate():
+    cells = {(c, c): 450 for c in "abc"} | {("a", "b"): 50, ("d", "d"): 50, ("d", "a"): 150}
+    frame = expanded(cells)
+    gates = [{"metric": "balanced_accuracy"}, {"metric": "recall", "class": "every"}]
+    found = review(
+        frame.filter(pl.col("truth") != "d"),
+        previous=stored(frame),
+        gates=[gate | {"against": "previous"} for gate in gates],
+    )
+    assert ("weak-class", "unchecked") in [
+        (f["check"], f["fate"]) for f in found["unsettled_findings"]
+    ]
+    assert [g["target"] for g in found["gates"] if not g["passed"]] == [None, "d"]
+    assert outcome(found, CHECK)[1] == "no loss is shown, but “d” could not be compared"
 
 
 def test_an_interval_that_was_stored_at_another_level_is_rescaled():
@@ -161,6 +201,10 @@ def test_a_finding_on_a_column_that_is_no_longer_a_slice_is_not_closed():
     found = review(frame, slices=["b"], previous=stored(frame, slices=["a"]))
     (owed,) = (f for f in found["unsettled_findings"] if f["check"] == "weak-slice")
     assert owed["fate_reason"] == "This review has no slice by “a”."
+    rest = pl.concat([frame.filter(a="x"), frame.filter(a="x").with_columns(a=pl.lit("z"))])
+    found = review(rest, slices=["a"], previous=stored(pl.concat([frame, rest]), slices=["a"]))
+    (owed,) = (f for f in found["unsettled_findings"] if f["check"] == "weak-slice")
+    assert owed["fate_reason"] == "This review has too few cases with a = y."
 
 
 def test_a_finding_that_went_with_the_rules_is_not_simply_closed():
@@ -172,7 +216,7 @@ def test_a_finding_that_went_with_the_rules_is_not_simply_closed():
     said = page(frame, previous=last)
     assert "Not raised again | The data is the same, but reportgen's version changed" in said
     said = page(write("b.csv", labelled(90, 20, 50, 850).write_csv()), previous=last)
-    assert "Closed under other rules" in said
+    assert "Closed, with a doubt" in said
     assert f"from 1.4.0 to {VERSION}, which may be why" in said
 
 

@@ -140,8 +140,39 @@ def test_a_fall_from_the_training_sample_is_overfitting_and_not_drift():
 
 def test_a_fall_that_a_validation_sample_does_not_share_is_not_overfitting():
     samples = {"development": scored(5000, seed=1), "validation": scored(5000, seed=2)}
-    status, reason = outcome(review(beside(scored(separation=1), **samples)), "overfitting")
-    assert (status, reason.endswith("a fall that overfitting does not explain")) == ("passed", True)
+    found = review(beside(scored(separation=1), **samples))
+    raised = finding(found, "worse-than-sample")
+    assert (outcome(found, "overfitting")[0], raised["severity"]) == ("passed", "warning")
+    assert raised["headline"] == "It does worse in this test than on “validation”"
+    elsewhere = finding(review(beside(scored(), later=scored(separation=1))), "worse-than-sample")
+    assert (elsewhere["severity"], elsewhere["headline"]) == (
+        *("note", "It does worse on “later” than in this test"),
+    )
+
+
+@pytest.mark.parametrize(("name", "rows"), [("validation", 60), ("dev", 3000)])
+def test_overfitting_is_not_claimed_while_an_unseen_sample_may_have_held(name, rows):
+    samples = {"train": scored(5000, seed=1), name: scored(rows, seed=2)}
+    assert findings(review(beside(scored(separation=1), **samples)), "overfitting") == []
+
+
+def test_a_score_that_most_cases_share_hides_no_shift():
+    def points(top):
+        return scored(1000).with_columns(score=np.where(np.arange(1000) < top, 0.9, 0.5))
+
+    psi = model(beside(points(200), first=points(920)))["judged_sample"]["psi"]
+    assert psi == pytest.approx(symmetric_divergence([0.08, 0.92], [0.8, 0.2]))
+
+
+def test_clusters_cost_psi_its_precision_only_where_their_cases_are_alike():
+    def by_chance(cluster):
+        first, second = (scored(seed=s).sort("score").with_columns(shop=cluster) for s in (1, 2))
+        found = model(beside(second, first=first), columns={"cluster": "shop"})
+        return found["judged_sample"]["stability"]["by_chance"]
+
+    independent = 9 * (1 / 2000 + 1 / 2000)
+    assert by_chance(np.arange(2000) % 200) == pytest.approx(independent, rel=0.2)
+    assert by_chance(np.arange(2000) // 10) == pytest.approx(10 * independent, rel=0.2)
 
 
 @pytest.mark.parametrize(

@@ -117,6 +117,20 @@ def test_rates_out_of_order_are_told_from_chance(events, words):
     assert said.endswith("that of “B” is below that of the safer “A”.")
 
 
+def test_a_grade_with_no_event_is_never_said_to_have_too_many():
+    _, said = back_test(graded(AAA=(0.00003, 0, 10), B=(0.2, 100, 500)))
+    assert said.startswith("No grade has clearly more")
+
+
+def test_without_scores_only_names_that_sort_themselves_give_an_order():
+    def said(*names):
+        rates = dict(zip(names, [(0, 5, 500), (0, 50, 500), (1, 200, 500)], strict=True))
+        return back_test(graded(**rates).rename({"score": "prediction"}))[1]
+
+    assert "order" not in said("AAA", "BBB", "B")
+    assert "The rates run in order" in said("10", "9", "8")
+
+
 def test_copies_of_a_borrower_add_no_evidence_to_a_grade():
     frame = graded(A=(0.03, 20, 500), B=(0.2, 100, 500)).with_row_index("borrower")
     thrice, _ = back_test(pl.concat([frame] * 3), cluster="borrower")

@@ -15,6 +15,7 @@ from benchmarks.faults import START, TIMED, World
 from tests.support import labelled, spec_of
 
 ROWS = 4000
+OF_A_CHANGE = ("worse-than-champion", "worse-than-previous", "worse-than-sample", "overfitting")
 MIX = (0.5, 0.3, 0.2)
 
 
@@ -126,6 +127,17 @@ def _incomplete(random):
     return spec_of(frame.with_columns(truth=truth), missing="exclude")
 
 
+def _worse_than_before(random):
+    good, poor = _rivals(random, lean=(0, 0, -2.5))
+    earlier = spec_of({"name": "B", "data": three(random)})
+    return spec_of(good, poor, champion="A", previous=earlier)
+
+
+def _worse_than_elsewhere(random):
+    samples = {"training": three(random, strength=3.5), "validation": three(random)}
+    return spec_of({"data": three(random, strength=1.2), "samples": samples})
+
+
 def _of_three(name, make, *fires):
     return Scenario(name=f"three classes, {name}", make=make, fires=fires, classes=3)
 
@@ -145,6 +157,8 @@ def _planted(fault):
         classes=10 if fault.check == "weak-class" else 2,
         # Several classes have no flag rate for these to rest on.
         holds_with_a_third_class=fault.check not in ("selective-labels", "over-capacity")
+        # These are planted in the scores, which a third class takes away.
+        and fault.check not in OF_A_CHANGE
         and "two groups" not in fault.size,
     )
 
@@ -157,7 +171,7 @@ def _typed(name, cells, *fires):
 
 
 SCENARIOS = [
-    *map(_planted, faults.FAULTS),
+    *(_planted(fault) for fault in faults.FAULTS if "loses a fifth" not in fault.size),
     _sound("two sound models"),
     _sound("two sound models, weights", weighted=True),
     _sound("two sound models, clusters", clustered=True),
@@ -174,6 +188,8 @@ SCENARIOS = [
     _of_three("unlike test sets", _unlike_test_sets, "different-test-sets", "simpsons-paradox"),
     _of_three("a weak group", _weak_group, "weak-slice", "unrepresentative-sample"),
     _of_three("a group passed over", _passed_over, "group-disparity"),
+    _of_three("a lost class", _worse_than_before, *OF_A_CHANGE[:2]),
+    _of_three("other samples", _worse_than_elsewhere, *OF_A_CHANGE[2:]),
     _of_three("no skill", lambda r: spec_of(three(r, strength=0)), "no-skill"),
     _of_three("slight skill", lambda r: spec_of(three(r, strength=0.4))),
     _of_three("backwards", lambda r: spec_of(three(r, strength=-0.5)), "inverted-scores"),

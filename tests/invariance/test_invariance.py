@@ -8,7 +8,7 @@ import zlib
 import numpy as np
 import pytest
 
-import reportgen
+from benchmarks import changes
 from reportgen.checks import catalogue
 from reportgen.metrics import HEADLINE, METRICS
 from reportgen.metrics.margins import OF_NEGATIVES
@@ -29,10 +29,14 @@ NEEDS_TWO_CLASSES = {"costly-threshold"}
 
 def analysed(spec, names):
     """The figures and the conclusions of a report, with each class under its number."""
-    results = reportgen.build(spec).to_dict()
+    results = changes.results(spec)
     codes = {name: code for code, name in enumerate(names)}
     return {
         "results": results,
+        "losses": [
+            (lost["model"], lost["metric"], codes.get(lost["target"]), lost["by"])
+            for lost in results["rulings"]["losses"]
+        ],
         "estimates": dict(_estimates(results, codes)),
         "comparisons": {(c["a"], c["b"], c["metric"]): c for c in results["comparisons"]},
         "findings": {(f["check"], f["model"]): f for f in results["findings"]},
@@ -103,6 +107,7 @@ def conclusions(report, *, ignoring=()):
         "verdicts": [v["summary"] for v in results["verdicts"]],
         "conclusion": [results["conclusion"][key] for key in ("choice", "basis", "contenders")],
         "followed": report["followed"],
+        "losses": sorted(report["losses"], key=str),
     }
 
 

@@ -10,7 +10,7 @@ from reportgen.wording import p_value, percent, quoted, together
 
 OF_THE_TEST = (
     "The p-value is that of the one-sided Jeffreys test: a small one says that the probability is "
-    f"too low. Bold marks one below {GRADE_ALPHA}, for that grade alone."
+    f"too low. Bold marks one below {GRADE_ALPHA}, for that grade alone, where the rate is higher."
 )
 OF_WEIGHTS = "Rates and tests allow for the weights and clusters; the counts are of rows."
 
@@ -36,11 +36,13 @@ def _row(grade: Grade) -> list[Cell | str]:
     row.append(cell("prevalence", grade.observed))
     if grade.p_value is not None and grade.mean_probability is not None:
         row.append(percent(grade.mean_probability))
-        row.append(Cell(p_value(grade.p_value), strong=grade.p_value < GRADE_ALPHA))
+        row.append(Cell(p_value(grade.p_value), strong=grade.fails))
     return row
 
 
 def _on_order(model: ModelResult) -> str:
+    if not any(grade.is_ranked for grade in model.grades):
+        return "Without scores, the order of these grades is not known."
     by = "their mean score" if model.score_type else "their names"
     return f"Grades run from the safest to the riskiest, by {by}."
 

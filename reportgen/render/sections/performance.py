@@ -89,7 +89,7 @@ def _curves(view: View, models: Sequence[ModelResult]) -> Block:
     best = max(models, key=lambda model: _ranking(view, model)["roc_auc"].value)
     metrics, target = _ranking(view, best), quoted(_target(best))
     caption = say(
-        "{model} ranks {target} cases above {other} {auc} of the time. Its average "
+        "{model} ranks {target} cases ahead of {other} {auc} of the time. Its average "
         "precision is {precision}, where guessing gets {guessing}.",
         model=model_name(best.name),
         target=target,

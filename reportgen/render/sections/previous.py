@@ -1,20 +1,28 @@
 """This review against the last: its figures then and now, their trend, and its findings."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 from reportgen.charts import timeline
 from reportgen.charts.svg import draw
 from reportgen.metrics import FIGURES, HEADLINE
+from reportgen.metrics.changes import is_free_of_the_mix, threshold_moved
 from reportgen.render import follow_up, movements
 from reportgen.render.blocks import Block, Cell, Chart, Panel, Paragraph, TableRows, TextTable
 from reportgen.render.tables import figure_name
 from reportgen.render.view import View
-from reportgen.results import Estimate, Fate, Finding, LastReview, ModelChange, Movement, TrendPoint
+from reportgen.results import (
+    COST,
+    Estimate,
+    Fate,
+    Finding,
+    LastReview,
+    ModelChange,
+    Movement,
+    TrendPoint,
+)
 from reportgen.wording import (
     capitalised,
     closed,
-    exact,
     joined,
     model_name,
     plural,
@@ -28,8 +36,8 @@ TREND_FROM, TRENDS = 3, 2  # reviews, and metrics drawn
 MOST_CLASSES, MOST_FINDINGS, RESPONSE_LETTERS = 5, 30, 200
 FATES: dict[Fate | None, str] = {
     "closed": "Closed",
-    "presumed": "Closed under other rules",
-    "unchecked": "Not checked",
+    "presumed": "Closed, with a doubt",
+    "unchecked": "Not settled",
     "lapsed": "Not raised again",
 }
 
@@ -104,11 +112,12 @@ def _then_and_now(view: View, change: ModelChange) -> Iterator[Block]:
     if change.model in results.rulings.new_mix and change.at_same_mix:
         header.append("At the same mix")
         on_the_mix = (
-            "The last column is the change, had the last test had today's class mix. It is given "
-            "for the figures of labels that the mix moves."
+            "The last column is the change, had the last test had today's class mix. A dash "
+            "marks a figure that the mix does not move."
         )
-        last_column = [*(_at_same_mix(change, moved) for moved in shown), "–"]
+        last_column = [*(_at_same_mix(view, change, moved) for moved in shown), "–"]
         rows = [[*row, cell] for row, cell in zip(rows, last_column, strict=True)]
+    is_priced = results.deployment.cost_columns and any(m.metric == COST for m in shown)
     strays = joined(map(quoted, model.stray_classes), 3)
     yield TextTable(
         caption=view.titled(
@@ -119,25 +128,20 @@ def _then_and_now(view: View, change: ModelChange) -> Iterator[Block]:
         note=together(
             movements.legend(results, change, shown),
             on_the_mix,
-            _on_threshold(change.earlier_threshold, model.threshold),
+            threshold_moved(change, model),
             f"Averages over the classes are without {strays}, for lack of cases." if strays else "",
+            "The costs go by a column, whose values may have changed too." if is_priced else "",
             "The two tests are taken as independent samples.",
         ),
         confidence=view.confidence,
     )
 
 
-def _at_same_mix(change: ModelChange, moved: Movement) -> Cell | str:
-    alike = next((m for m in change.at_same_mix if m.metric == moved.metric), None)
-    if alike is None or moved.target or math.isclose(alike.before, moved.before):
+def _at_same_mix(view: View, change: ModelChange, moved: Movement) -> Cell | str:
+    if is_free_of_the_mix(moved.metric, view.results):
         return "–"
-    return movements.difference(alike)
-
-
-def _on_threshold(then: float | None, now: float | None) -> str:
-    if then is None or now is None or then == now:
-        return ""
-    return f"The threshold was {exact(then)}, and is {exact(now)}."
+    alike = next((m for m in change.at_same_mix if m.metric == moved.metric), None)
+    return movements.difference(alike) if alike and not moved.target else "not known"
 
 
 def _trend(view: View, changes: Sequence[ModelChange]) -> Iterator[Block]:

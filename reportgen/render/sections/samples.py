@@ -35,6 +35,10 @@ def _in_order(others: Sequence[SampleResult], judged: SampleResult) -> list[Samp
 
 def _of_model(view: View, model: ModelResult, samples: list[SampleResult]) -> Iterator[Block]:
     opening = together(view.statement("samples", model), _on_shifts(samples))
+    if samples[0].training and any(
+        (f.check, f.model) == ("overfitting", model.name) for f in view.results.findings
+    ):
+        opening = together(opening, "Overfitting alone can raise the PSI against training data.")
     caption = view.titled(model, opening)
     panels = _panels(view, model, samples)
     yield Chart(caption=caption, alt="Dot plot by sample, with intervals", panels=panels)
@@ -47,7 +51,9 @@ def _of_model(view: View, model: ModelResult, samples: list[SampleResult]) -> It
             caption="Only this test goes into the verdict, and no samples are pooled.",
             header=["Figure", *(own.name for own in part)],
             rows=_rows(part, ids),
-            note=together(_on_psi(samples), _on_undefined(samples, ids)) if is_last else "",
+            note=together(_on_psi(samples), _on_weights(samples), _on_undefined(samples, ids))
+            if is_last
+            else "",
             confidence=view.confidence if is_last else "",
         )
     for own in samples:
@@ -59,9 +65,9 @@ def _on_shifts(samples: Sequence[SampleResult]) -> str:
     base, shifts = quoted(samples[0].name), [(s, s.stability) for s in samples if s.stability]
     own, largest = max(shifts, key=lambda pair: pair[1].index.value)
     outputs = "scores" if largest.of == "deciles" else "predictions"
-    psi = decimal(largest.index.value)
+    psi = printed(PSI, largest.index.value)
     if largest.band == "small":
-        return f"The {outputs} are spread much as in {base}: no PSI is above {psi}."
+        return f"The {outputs} are spread much as in {base}: the largest PSI is {psi}."
     chance = ", though with so few cases that could be chance" if not largest.index.low else ""
     return (
         f"The {outputs} of {quoted(own.name)} have shifted from those of {base}: a PSI of {psi} is "
@@ -119,6 +125,13 @@ def _on_psi(samples: Sequence[SampleResult]) -> str:
         if by_chance >= NOTICEABLE
         else "",
     )
+
+
+def _on_weights(samples: Sequence[SampleResult]) -> str:
+    plain = [quoted(own.name) for own in samples if not own.is_weighted]
+    if len(plain) in (0, len(samples)):
+        return ""
+    return f"There are no weights for {joined(plain, 3)}, which alone can make the samples differ."
 
 
 def _on_undefined(samples: Sequence[SampleResult], ids: Sequence[str]) -> str:
