@@ -187,6 +187,7 @@ def main():
 
 Written by `make trial`, on the {len(EVERY_SET)} data sets of [the trial](trial.md). With two
 classes, the threshold is the base rate. The sets have from a few hundred to 30,000 rows.
+No set was held out from the work on these checks.
 
 {table(["Target", "Measured", "Result"], [target])}
 

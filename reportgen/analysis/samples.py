@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -12,6 +13,7 @@ from scipy.special import expit
 from reportgen.analysis import reference
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.data.sample import Pending, Sample, Training, mirrored
+from reportgen.metrics import METRICS
 from reportgen.results import (
     NOT_TRAINING_DATA,
     PSI_BANDS,
@@ -60,7 +62,10 @@ NOT_OF_TRAINING = re.compile(r"\b(test|val\w*|hold ?out|held|out|oo[ts]|not|non|
 
 
 def side_by_side(
-    judged: Evaluation, others: Mapping[str, AnySample], training: Training | None
+    judged: Evaluation,
+    others: Mapping[str, AnySample],
+    training: Training | None,
+    labels: Sequence[str],
 ) -> tuple[tuple[SampleResult, ...], SampleResult | None]:
     """The other samples, and the judged one on the same terms."""
     if not others:
@@ -71,10 +76,7 @@ def side_by_side(
         if isinstance(own, Pending):
             found = _without_outcomes(name, own, judged)
         else:
-            metrics = (judged if own is judged.sample else judged.on(own)).metrics(
-                MEASURED[judged.task]
-            )
-            found = SampleResult(name=name, rows=own.cases, metrics=metrics, psi=None)
+            found = _with_outcomes(name, judged if own is judged.sample else judged.on(own), labels)
         found = replace(found, is_weighted=own.design.weight is not None)
         if own is base:
             return found
@@ -150,6 +152,20 @@ def _unit(bins: Array, cases: Array, design: Design) -> float:
 def _cases_in(bins: Array, size: int, own: AnySample) -> Array:
     mass = tally(bins, size, own.design.mass)
     return np.asarray(mass * (own.cases / mass.sum()))
+
+
+def _with_outcomes(name: str, own: Evaluation, labels: Sequence[str]) -> SampleResult:
+    metrics, judged = own.metrics(MEASURED[own.task]), own.judged_classes
+    if own.strays.any():
+        metrics |= own.without_strays.metrics([i for i in metrics if METRICS[i].by_class])
+    return SampleResult(
+        name=name,
+        rows=own.sample.cases,
+        metrics=metrics,
+        psi=None,
+        strays=tuple(compress(labels, own.strays)),
+        absent=tuple(label for code, label in enumerate(labels) if code not in judged),
+    )
 
 
 def _without_outcomes(name: str, own: Pending, judged: Evaluation) -> SampleResult:

@@ -183,7 +183,7 @@ def _model(
     earlier = data.references.get(name)
     target = featured[0] if featured else evaluation.classes - 1
     beside, judged_sample = samples.side_by_side(
-        evaluation, data.beside.get(name, {}), data.training
+        evaluation, data.beside.get(name, {}), data.training, classes
     )
     return ModelResult(
         name=name,

@@ -20,7 +20,7 @@ def run(given: CheckInput) -> Answer:
         return NotApplicable("needs a training sample among samples")
     each = (sample_gaps.fall(given, trained, own) for own in sample_gaps.unseen(given))
     if not (falls := list(filter(None, each))):
-        return NotApplicable("needs cases of two classes in the training sample and another")
+        return NotApplicable("needs the same classes in the training sample and another")
     # Overfitting shows on every unseen sample. A fall on only some of them is something else.
     if not (held := [fall for fall in falls if not fall.is_shown(given)]):
         return _fired(given, min(falls, key=lambda fall: fall.size.value), is_alone=len(falls) == 1)

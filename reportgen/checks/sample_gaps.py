@@ -58,8 +58,8 @@ def unseen(given: CheckInput) -> list[SampleResult]:
 
 
 def fall(given: CheckInput, higher: SampleResult, lower: SampleResult) -> Fall | None:
-    """On the first measure that both have."""
-    for metric in MEASURES:
+    """On the first measure that both have. None unless they have the same classes."""
+    for metric in MEASURES if higher.absent == lower.absent else ():
         first, second = higher.metrics.get(metric), lower.metrics.get(metric)
         if first and second and first.defined and second.defined:
             then, now = ((e.value, e.low, e.high) for e in (first, second))

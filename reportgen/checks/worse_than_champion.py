@@ -8,12 +8,13 @@ from reportgen.checks.base import (
     Check,
     CheckInput,
     Fired,
+    Limit,
     NotApplicable,
 )
 from reportgen.checks.losses import Excuse, Weighed
 from reportgen.metrics import FIGURES
 from reportgen.metrics.changes import loss
-from reportgen.results import COST, Analysis, Limits, ModelChange
+from reportgen.results import COST, Analysis, Limits, ModelChange, Movement
 from reportgen.wording import plural, together
 
 ID = "worse-than-champion"
@@ -21,6 +22,11 @@ APART = Excuse(
     remark="but on other cases",
     sentence="Different test sets alone could give such a gap.",
     advice="Score both models on one test set.",
+)
+OFFSET = Excuse(
+    remark="with a gain in the other class",
+    sentence="The group is flagged more or less often than before, as any refit can cause.",
+    advice="Check that this trade of misses against false alarms suits the group.",
 )
 BLIND_TO_FALSE_ALARMS = ("recall", "fnr", "npv", "false_omission_rate")
 
@@ -49,9 +55,22 @@ def _looks(change: ModelChange) -> int:
     return len(change.classes) + len(change.groups)
 
 
+def _with_offsets(given: CheckInput, found: list[Weighed]) -> list[Weighed]:
+    """Any refit flags some groups more and some less, trading one mistake for the other."""
+    of_classes = [each.moved for each in found if each.moved.by and each.moved.target]
+    losses_in = {(tuple(m.by.items()), m.target): loss(m) for m in of_classes}
+    other = dict(zip(given.analysis.classes, reversed(given.analysis.classes), strict=True))
+
+    def is_offset(moved: Movement) -> bool:
+        gain = -losses_in.get((tuple(moved.by.items()), other.get(str(moved.target))), 0)
+        return 0 < loss(moved) < min(2 * gain, given.limits["offset"])
+
+    return [replace(e, excuse=e.excuse or OFFSET) if is_offset(e.moved) else e for e in found]
+
+
 def weighed(given: CheckInput, change: ModelChange) -> list[Weighed]:
     analysis, limits = given.analysis, given.all_limits
-    found = list(losses.parts(given, change, looks=_looks(change)))
+    found = _with_offsets(given, list(losses.parts(given, change, looks=_looks(change))))
     if _pays_for_its_false_alarms(analysis, change, limits):
         found = losses.with_trades(found, change, analysis)
     if (moved := change.primary) and (edge := standing(analysis, change)):
@@ -129,7 +148,14 @@ CHECK = Check(
         "cannot be matched, or where a challenger buys its finds with false alarms and is ahead on "
         "a measure that counts them."
     ),
-    limits={**losses.OF_PARTS, "alpha": SIGNIFICANCE},
+    limits={
+        **losses.OF_PARTS,
+        "offset": Limit(
+            default=0.15,
+            meaning="under this, a group's loss is a note if its other class gains half as much",
+        ),
+        "alpha": SIGNIFICANCE,
+    },
     section="champion",
     step="Find out why it does worse than the champion, or accept the loss with a waiver.",
     run=run,

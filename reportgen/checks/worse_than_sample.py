@@ -19,7 +19,7 @@ from reportgen.wording import capitalised
 def run(given: CheckInput) -> Answer:
     pairs = permutations(sample_gaps.unseen(given), 2)
     if not (falls := list(filter(None, (sample_gaps.fall(given, *pair) for pair in pairs)))):
-        return NotApplicable("needs an unseen sample with outcomes among samples")
+        return NotApplicable("needs samples, one of them unseen and of the same classes")
     if shown := [fall for fall in falls if fall.is_shown(given, looks=len(falls))]:
         judged = given.model.judged_sample
         return _fired(given, max(shown, key=lambda fall: (fall.lower is judged, fall.size.value)))

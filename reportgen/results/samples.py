@@ -37,6 +37,8 @@ class SampleResult:
     rows: int
     metrics: Metrics
     psi: float | None  # None for the first sample, which is the base
+    strays: tuple[str, ...] = ()  # the classes that its averages are taken without
+    absent: tuple[str, ...] = ()  # those, and the classes that it has no case of
     is_weighted: bool = False
     stability: Stability | None = None
     outlook: Outlook | None = None  # only without outcomes

@@ -101,6 +101,14 @@ def test_a_loss_in_one_group_is_found_though_the_whole_holds():
     assert finding(results(frame, slices=["shop"], waivers=waivers), CHECK)["waiver"]
 
 
+@pytest.mark.parametrize(("lost", "severity"), [(50, "note"), (80, "warning")])
+def test_a_group_that_is_only_flagged_a_little_less_is_a_note(lost, severity):
+    north = two_classes(lost=lost, spared=200, shop="north")
+    frame = pl.concat([north, two_classes(found=lost, alarmed=200, shop="south")])
+    raised = finding(results(frame, slices=["shop"]), CHECK)
+    assert (raised["severity"], "shop is" in raised["headline"]) == (severity, True)
+
+
 def test_the_group_that_collapsed_is_named_before_the_class_that_it_drags_down():
     frame = pl.concat([two_classes(lost=400, shop="north"), two_classes(shop="south")])
     raised = finding(results(frame, slices=["shop"]), CHECK)

@@ -125,7 +125,9 @@ def test_refusals(text, words):
 @pytest.mark.parametrize("name", EXAMPLE_NAMES)
 def test_the_schema_accepts_the_examples_and_not_a_typo(name, cli):
     validator = jsonschema.Draft202012Validator(json.loads(cli("schema")[1]))
-    spec = json.loads(json.dumps(yaml.safe_load((EXAMPLES / f"{name}.yaml").read_text())))
+    spec = json.loads(
+        json.dumps(yaml.safe_load((EXAMPLES / f"{name}.yaml").read_text()), default=str)
+    )
     validator.validate(spec)
     assert not validator.is_valid(spec | {"titel": "x"})
 

@@ -51,7 +51,12 @@ def _of_model(view: View, model: ModelResult, samples: list[SampleResult]) -> It
             caption="Only this test goes into the verdict, and no samples are pooled.",
             header=["Figure", *(own.name for own in part)],
             rows=_rows(part, ids),
-            note=together(_on_psi(samples), _on_weights(samples), _on_undefined(samples, ids))
+            note=together(
+                _on_psi(samples),
+                _on_weights(samples),
+                _on_strays(samples),
+                _on_undefined(samples, ids),
+            )
             if is_last
             else "",
             confidence=view.confidence if is_last else "",
@@ -132,6 +137,11 @@ def _on_weights(samples: Sequence[SampleResult]) -> str:
     if len(plain) in (0, len(samples)):
         return ""
     return f"There are no weights for {joined(plain, 3)}, which alone can make the samples differ."
+
+
+def _on_strays(samples: Sequence[SampleResult]) -> str:
+    strays = joined(dict.fromkeys(quoted(label) for own in samples for label in own.strays), 3)
+    return f"Averages leave out {strays} where a sample has too few cases." if strays else ""
 
 
 def _on_undefined(samples: Sequence[SampleResult], ids: Sequence[str]) -> str:
