@@ -12,8 +12,8 @@ from reportgen.checks.base import (
     Passed,
 )
 from reportgen.checks.sample_gaps import Fall
+from reportgen.metrics import in_prose, told_apart
 from reportgen.metrics.changes import stated_gap
-from reportgen.wording import capitalised
 
 
 def run(given: CheckInput) -> Answer:
@@ -33,13 +33,19 @@ def run(given: CheckInput) -> Answer:
 
 def _fired(given: CheckInput, fall: Fall) -> Fired:
     lower, higher = (sample_gaps.on(own, given) for own in (fall.lower, fall.higher))
+    then, now = (own.metrics[fall.metric].value for own in (fall.higher, fall.lower))
+    # The last review may have been of that very sample.
+    change = given.analysis.change(given.model.name, "previous")
+    figures = [(m.metric, m.before, m.after) for m in change.metrics] if change else []
+    high, low = told_apart(fall.metric, then, now)
     return Fired(
         severity="warning" if fall.lower is given.model.judged_sample else "note",
-        headline=f"It does worse {lower} than {higher}",
+        headline=f"It does worse {lower} than {higher}: {in_prose(fall.metric)} {low} against {high}",
         detail=(
-            f"{capitalised(fall.told(given))}. Neither counts as training data, so overfitting "
-            "does not explain it, and nor does a change of class mix."
+            "Neither counts as training data, so overfitting does not explain it, and nor does a "
+            "change of class mix."
         ),
+        same_cause=["worse-than-previous"] if (fall.metric, then, now) in figures else [],
         advice="Find out how the two samples differ, and which is more like real use.",
         evidence={
             "metric": fall.metric,
@@ -59,7 +65,8 @@ CHECK = Check(
         "when an out-of-time sample falls below validation, and otherwise a note."
     ),
     limits={"fall": Limit(default=0.05, meaning="the gap that matters"), "alpha": SIGNIFICANCE},
+    explained_by=["worse-than-previous"],
     section="samples",
-    step="Find out why it does worse in this test than on another unseen sample.",
+    step="Find out how the samples differ.",
     run=run,
 )

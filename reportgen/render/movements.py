@@ -26,8 +26,7 @@ def movers(results: Results, change: ModelChange, most: int = MOST_MOVERS) -> li
         surely = max(moved.change.low, -moved.change.high)
         return is_lost(results, change, moved), surely, abs(moved.change.value)
 
-    every = [*change.classes, *change.groups]
-    changed = [moved for moved in every if moved.change.value] if len(every) > most else every
+    changed = [moved for moved in (*change.classes, *change.groups) if moved.change.value]
     return sorted(sorted(changed, key=weight, reverse=True)[:most], key=loss, reverse=True)
 
 

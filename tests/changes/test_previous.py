@@ -214,7 +214,9 @@ def test_a_finding_that_went_with_the_rules_is_not_simply_closed():
     assert lapsed["fate_reason"] == "The data is the same, but the spec changed the check's limits."
     write(last, Path(last).read_text().replace(f'"{VERSION}"', '"1.4.0"'))
     said = page(frame, previous=last)
-    assert "Not raised again | The data is the same, but reportgen's version changed" in said
+    assert re.search(
+        r"Not raised again.* The data is the same, but reportgen's version changed", said
+    )
     said = page(write("b.csv", labelled(90, 20, 50, 850).write_csv()), previous=last)
     assert "Closed, with a doubt" in said
     assert f"from 1.4.0 to {VERSION}, which may be why" in said

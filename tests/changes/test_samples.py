@@ -143,11 +143,21 @@ def test_a_fall_that_a_validation_sample_does_not_share_is_not_overfitting():
     found = review(beside(scored(separation=1), **samples))
     raised = finding(found, "worse-than-sample")
     assert (outcome(found, "overfitting")[0], raised["severity"]) == ("passed", "warning")
-    assert raised["headline"] == "It does worse in this test than on “validation”"
+    assert raised["headline"].startswith(
+        "It does worse in this test than on “validation”: ROC AUC 0.7"
+    )
     elsewhere = finding(review(beside(scored(), later=scored(separation=1))), "worse-than-sample")
-    assert (elsewhere["severity"], elsewhere["headline"]) == (
+    assert (elsewhere["severity"], elsewhere["headline"].partition(":")[0]) == (
         *("note", "It does worse on “later” than in this test"),
     )
+
+
+def test_a_fall_from_the_sample_that_was_last_reviewed_is_told_once():
+    reportgen.build(spec_of(beside(scored(seed=1)))).write("last", "json")
+    for seed, cause in ((1, "worse-than-previous"), (2, None)):
+        now = beside(scored(separation=1), earlier=scored(seed=seed))
+        found = review(now, previous="last/results.json")
+        assert finding(found, "worse-than-sample")["covered_by"] == cause
 
 
 @pytest.mark.parametrize(("name", "rows"), [("validation", 60), ("dev", 3000)])

@@ -52,7 +52,7 @@ def _challenger(view: View, change: ModelChange) -> Iterator[Block]:
         rows=rows,
         note=together(
             movements.legend(results, change, shown),
-            f"results.json has the other {plural(left_out, 'figure')}." if left_out else "",
+            f"{plural(left_out, 'other figure')} moved less, or not at all." if left_out else "",
         ),
         confidence=view.confidence,
     )

@@ -9,6 +9,7 @@ from reportgen.render.sections import comparison
 from reportgen.render.view import View
 from reportgen.wording import capitalised, joined
 
+OF_REVIEWS = "MOVER joins the stored interval and today's (Zou and Donner 2008)."
 OF_WEIGHTS = (
     "Variances come from the weights and the cluster totals, and proportions use the matching "
     "effective sample size."
@@ -32,6 +33,8 @@ def blocks(view: View) -> Iterator[Block]:
             entries.append((capitalised(joined(names, 4)), description))
     if of_differences := comparison.methods_used(view):
         entries.append(("Differences", of_differences))
+    if any(change.against == "previous" for change in view.results.changes):
+        entries.append(("Since the last review", OF_REVIEWS))
     if any(m.population for m in view.models):
         entries.append(("Weights and clusters", OF_WEIGHTS))
     yield Terms(entries, small=True)

@@ -7,7 +7,16 @@ from reportgen.charts.svg import draw
 from reportgen.metrics import FIGURES, HEADLINE
 from reportgen.metrics.changes import is_free_of_the_mix, threshold_moved
 from reportgen.render import follow_up, movements
-from reportgen.render.blocks import Block, Cell, Chart, Panel, Paragraph, TableRows, TextTable
+from reportgen.render.blocks import (
+    Block,
+    Cell,
+    Chart,
+    Panel,
+    Paragraph,
+    TableRows,
+    Terms,
+    TextTable,
+)
 from reportgen.render.tables import figure_name
 from reportgen.render.view import View
 from reportgen.results import (
@@ -22,7 +31,6 @@ from reportgen.results import (
 )
 from reportgen.wording import (
     capitalised,
-    closed,
     joined,
     model_name,
     plural,
@@ -193,24 +201,17 @@ def _findings(view: View) -> Iterator[Block]:
         return
     # Today's findings are listed elsewhere too, so it is they that give way.
     shown = every[-MOST_FINDINGS:]
-    yield TextTable(
-        caption=follow_up.tally(results),
-        header=["Finding", "Standing", "Remarks"],
-        rows=[_finding(view, finding) for finding in shown],
-        note=f"results.json has all {len(every):,}." if len(shown) < len(every) else "",
-        figures_from=3,
-        kind="dense",
-    )
+    yield Paragraph("", lead=follow_up.tally(results))
+    yield Terms([_finding(view, finding) for finding in shown], small=True)
+    if len(shown) < len(every):
+        yield Paragraph(f"results.json has all {len(every):,}.", small=True)
 
 
-def _finding(view: View, finding: Finding) -> list[Cell | str]:
+def _finding(view: View, finding: Finding) -> tuple[str, str]:
     assert view.results.previous
-    is_named = finding.model and (view.several_models or view.results.previous.gone)
-    headline = f"{finding.model}: {finding.headline}" if is_named else finding.headline
-    standing = FATES.get(finding.fate) or capitalised(follow_up.standing(finding))
+    headline = say("{headline} ({kind}).", headline=finding.headline, kind=finding.kind)
+    if finding.model and (view.several_models or view.results.previous.gone):
+        headline = say("{model}: {headline}", model=model_name(finding.model), headline=headline)
     reply = finding.response and follow_up.response(finding.response, letters=RESPONSE_LETTERS)
-    return [
-        f"{closed(headline)} ({finding.kind})",
-        Cell(standing, strong=finding.since == "new"),
-        together(finding.fate_reason, f"Response: {reply}" if reply else ""),
-    ]
+    standing = FATES.get(finding.fate) or capitalised(follow_up.standing(finding))
+    return standing, together(headline, finding.fate_reason, f"Response: {reply}" if reply else "")

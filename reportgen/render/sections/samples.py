@@ -48,7 +48,7 @@ def _of_model(view: View, model: ModelResult, samples: list[SampleResult]) -> It
     for part in parts:
         is_last = part is parts[-1]
         yield TextTable(
-            caption="Only this test goes into the verdict, and no samples are pooled.",
+            caption="No samples are pooled. The other sections measure only the judged one.",
             header=["Figure", *(own.name for own in part)],
             rows=_rows(part, ids),
             note=together(
