@@ -37,10 +37,10 @@ def _fired(given: CheckInput, fall: Fall) -> Fired:
     # The last review may have been of that very sample.
     change = given.analysis.change(given.model.name, "previous")
     figures = [(m.metric, m.before, m.after) for m in change.metrics] if change else []
-    high, low = told_apart(fall.metric, then, now)
+    (high, low), metric = told_apart(fall.metric, then, now), in_prose(fall.metric)
     return Fired(
         severity="warning" if fall.lower is given.model.judged_sample else "note",
-        headline=f"It does worse {lower} than {higher}: {in_prose(fall.metric)} {low} against {high}",
+        headline=f"It does worse {lower} than {higher}: {metric} {low} against {high}",
         detail=(
             "Neither counts as training data, so overfitting does not explain it, and nor does a "
             "change of class mix."

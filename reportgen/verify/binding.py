@@ -40,7 +40,9 @@ WHERE_STORED = (
     r"models\[\]\.(leakage\.(duplicates|overlap)\[\]\.rows|unlabelled\.(un)?flagged)",
     r"pairings\[\]\.(shared|only_a|only_b|disagreements)",
     r"comparisons\[\]\.difference\.value",
-    r"gates\[\]\.target",
+    r"gates\[\]\.(target|sample|against|worse_by)",
+    r"changes\[\]\.(broken|fixed|per_class\..*\.value)",
+    r"models\[\]\.(samples\[\]\.(rows|metrics\.\w+\.value)|grades\[\]\.(rows|events))",
 )
 
 
