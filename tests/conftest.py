@@ -49,7 +49,7 @@ def example(tmp_path_factory, worker_id):
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not path.exists():
                 report = reportgen.build(EXAMPLES / f"{name}.yaml")
-                report.write(path, "html,pdf,json,markdown,fragment,csv,summary")
+                report.write(path, "html,pdf,json,markdown,fragment,csv")
         return path
 
     return folder

@@ -81,7 +81,7 @@ def test_accuracy_rises_as_the_class_gets_rarer_for_a_model_that_never_flags():
 def test_the_leader_in_the_curves_section_is_the_better_model(order):
     text = section("performance", *[SHARP, BLUNT][::order])
     assert "Sharp has the highest ROC AUC, 0.87; the data fits anything from 0.85 to 0.88." in text
-    assert "Sharp ranks “1” cases above “0” ones 87% of the time." in text
+    assert "Sharp ranks “1” cases ahead of “0” ones 87% of the time." in text
     assert "Its average precision is 69%, where guessing gets 25%." in text
 
 
