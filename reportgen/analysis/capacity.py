@@ -187,8 +187,8 @@ def _gap(names: tuple[str, str], a: Reviewed, b: Reviewed) -> Comparison | None:
     samples = a.evaluation.sample, b.evaluation.sample
     match, level = pair(names, *samples, 2), a.evaluation.level
     if not match.pairing.by:
-        x, y = ((e.value, e.low, e.high) for e in (a.estimate, b.estimate))
-        unpaired = Tested(method="MOVER, unpaired", difference=differences.mover(x, y, level))
+        found = differences.mover(a.estimate.with_ends, b.estimate.with_ends, level)
+        unpaired = Tested(method=differences.UNPAIRED, difference=found)
         return recorded(match.pairing, AT_CAPACITY, unpaired)
     if match.rows:
         own, other = (

@@ -147,7 +147,7 @@ def recorded(pairing: Pairing, metric: str, tested: Tested) -> Comparison:
 
 def _unpaired(metric: str, a: Evaluation, b: Evaluation) -> Tested:
     found = differences.mover(_own(metric, a), _own(metric, b), a.level)
-    return Tested(method="MOVER, unpaired", difference=found)
+    return Tested(method=differences.UNPAIRED, difference=found)
 
 
 def _joined(metric: str, paired: Paired) -> Difference:
@@ -157,8 +157,7 @@ def _joined(metric: str, paired: Paired) -> Difference:
 
 
 def _own(metric: str, evaluation: Evaluation) -> tuple[float, float, float]:
-    found = evaluation.headline[metric]
-    return found.value, found.low, found.high
+    return evaluation.headline[metric].with_ends
 
 
 def _gap(metric: str, paired: Paired) -> float:

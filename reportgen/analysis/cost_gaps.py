@@ -11,7 +11,6 @@ from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.recast import Evaluations
 from reportgen.results import COST, Comparison, Costs, Estimate, Metrics, ModelResult
 from reportgen.stats import differences
-from reportgen.stats.intervals import Level
 
 
 def _flagging(evaluation: Evaluation, threshold: float | None, *rates: str) -> Evaluation:
@@ -51,7 +50,9 @@ def at_cost(
             if test_sets[found.a] != test_sets[found.b]:  # each has its own class mix and cases
                 value = _of_rates(gaps, costs[found.a]) + optimism[found.a] - optimism[found.b]
             gap = with_interval(value, costs[found.a], gaps, least=-np.inf)
-            tested = _minus(gap, Estimate.exactly(0), deployed[found.a].level)
+            tested = differences.mover(
+                gap.with_ends, Estimate.exactly(0).with_ends, deployed[found.a].level
+            )
             comparisons.append(replace(_by(found, tested, OF_COSTS), metric=COST))
     return standings, with_holm(comparisons)
 
@@ -66,10 +67,6 @@ def _cheapest(costs: Costs) -> float:
     if costs.cheapest_threshold is not None:
         return costs.cheapest_threshold
     return np.inf if costs.simple_rule[0] == "nobody" else -np.inf
-
-
-def _minus(a: Estimate, b: Estimate, level: Level) -> differences.Difference:
-    return differences.mover((a.value, a.low, a.high), (b.value, b.low, b.high), level)
 
 
 def _by(pair: Comparison, gap: differences.Difference, method: str) -> Comparison:

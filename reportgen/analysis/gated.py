@@ -28,6 +28,7 @@ from reportgen.results import (
     ModelResult,
     Movement,
     Results,
+    Slice,
 )
 from reportgen.spec.model import Spec, slicing
 from reportgen.spec.rules import EVERY, Gate
@@ -102,16 +103,17 @@ class Gauge:
     def _levels(self, gate: Gate, model: ModelResult, targets: Targets) -> Iterator[GateFigure]:
         name, columns = model.name, self._columns(gate)
         if not (classes := [target for target in targets if target is not None]):
-            groups = [part.by for part in model.slices if {*part.by} == {*columns}]
-            for by in groups if columns else [None]:
-                yield GateFigure(model=name, estimate=_stored(gate, model, by) or ABSENT, by=by)
+            if not columns:
+                yield GateFigure(model=name, estimate=_stored(gate, model, None) or ABSENT)
+            for group in (group for group in model.slices if {*group.by} == {*columns}):
+                yield GateFigure(model=name, estimate=_of_group(gate, group) or ABSENT, by=group.by)
             return
         evaluation = (self._deployed if gate.at == "deployment" else self._tested)[name]
         parts: list[tuple[dict[str, str] | None, Evaluation]] = [(None, evaluation)]
         if columns:
-            has_them = set(columns) <= evaluation.sample.slices.keys()
-            each = crossed(evaluation.sample, columns) if has_them else ()
-            parts = [(by, evaluation.of_rows(rows)) for by, rows in each]
+            parts = [
+                (by, evaluation.of_rows(rows)) for by, rows in crossed(evaluation.sample, columns)
+            ]
         for by, part in parts:
             for target in self._present(gate, classes, part):
                 estimate = self._named(self._of_class(gate, part, target), part, target)
@@ -148,7 +150,7 @@ class Gauge:
         pairing = self.analysis.pairing(model.name, champion.name)
         if gate.at == "deployment" and self.data.class_shares is not None:
             models, reason = at_the_stated_mix(models, self.data.class_shares), NO_PROJECTION
-        elif not (pairing.by or pairing.same_test_set or is_free_of_the_mix(metric, self.analysis)):
+        elif pairing.is_apart and not is_free_of_the_mix(metric, self.analysis):
             models, reason = {}, OTHER_MIX
         if not models:
             yield GateFigure(model=model.name, estimate=Estimate.undefined(reason))
@@ -165,9 +167,8 @@ class Gauge:
         metric, columns = str(gate.metric), self._columns(gate)
         for by, part in rivals.in_groups(columns) if columns else [({}, rivals)]:
             for target in self._present(gate, targets, part.challenger):
-                moved = (part if target is None else part.of_class(target, [metric])).movement(
-                    metric
-                )
+                narrowed = part if target is None else part.of_class(target, [metric])
+                moved = narrowed.movement(metric)
                 change = self._named(moved.change, part.challenger, target)
                 yield replace(moved, change=change, by=by, target=self._name(target))
         for by in rivals.groups_left_out(columns) if columns else ():
@@ -258,13 +259,16 @@ def _of_movement(model: str, moved: Movement) -> GateFigure:
     )
 
 
+def _of_group(gate: Gate, group: Slice) -> Estimate | None:
+    return (
+        group.impact_ratio if gate.metric == IMPACT_RATIO else group.metrics.get(str(gate.metric))
+    )
+
+
 def _stored(gate: Gate, model: ModelResult, by: dict[str, str] | None) -> Estimate | None:
     """A figure of the whole model, or of one group, as a report holds it."""
     if by is not None:
-        if (part := next((part for part in model.slices if part.by == by), None)) is None:
-            return None
-        metric = str(gate.metric)
-        return part.impact_ratio if metric == IMPACT_RATIO else part.metrics.get(metric)
+        return next((_of_group(gate, group) for group in model.slices if group.by == by), None)
     if gate.metric == COST and (costs := model.costs):
         return costs.per_thousand or cost_of(model.in_use, costs)  # before 1.5.0, none was stored
     return (model.at_deployment if gate.at == "deployment" else model.metrics).get(str(gate.metric))

@@ -32,8 +32,6 @@ from reportgen.stats.arrays import Array, ratio
 from reportgen.stats.design import Design
 from reportgen.stats.intervals import Level
 
-UNPAIRED = "MOVER, unpaired"
-
 
 def with_earlier(
     now: Analysis, reviews: Sequence[Results], spec: Spec, date: datetime.date
@@ -85,13 +83,12 @@ def movement(metric: str, before: Estimate, after: Estimate, level: Level) -> Mo
     if not (before.defined and after.defined):
         reason = after.reason or f"it was undefined before, as {before.reason}"
         return replace(unmeasured(metric, reason), before=before.value, after=after.value)
-    now, then = ((e.value, e.low, e.high) for e in (after, before))
-    found = differences.mover(now, then, level)
+    found = differences.mover(after.with_ends, before.with_ends, level)
     return Movement(
         metric=metric,
         before=before.value,
         after=after.value,
-        change=Estimate.of(found.value, found.interval, UNPAIRED),
+        change=Estimate.of(found.value, found.interval, differences.UNPAIRED),
         p_value=found.p_value,
     )
 

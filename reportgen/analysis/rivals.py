@@ -68,8 +68,6 @@ class Rivals:
     def in_groups(self, columns: tuple[str, ...]) -> Iterator[tuple[dict[str, str], "Rivals"]]:
         """Each group that both models were tested on."""
         samples = self.challenger.sample, self.champion.sample
-        if not all(set(columns) <= sample.slices.keys() for sample in samples):
-            return
         others = {tuple(by.values()): rows for by, rows in crossed(samples[1], columns)}
         for by, rows in crossed(samples[0], columns):
             if (other := others.get(tuple(by.values()))) is not None:
@@ -77,24 +75,20 @@ class Rivals:
 
     def groups_left_out(self, columns: tuple[str, ...]) -> list[dict[str, str]]:
         """The groups that either model was tested on, and in which the two cannot be compared."""
-
-        def groups_of(sample: Sample) -> list[dict[str, str]]:
-            has_them = set(columns) <= sample.slices.keys()
-            return [by for by, _ in crossed(sample, columns)] if has_them else []
-
         if self.pairing.by and self.pairing.same_test_set:
             return []
-        own, other = (
-            {tuple(by.values()) for by in groups_of(side.sample)}
-            for side in (self.challenger, self.champion)
-        )
-        every = {tuple(by.values()): by for sample in self.whole for by in groups_of(sample)}
-        return [by for values, by in every.items() if values not in own & other]
+
+        def groups_of(sample: Sample) -> dict[tuple[str, ...], dict[str, str]]:
+            return {tuple(by.values()): by for by, _ in crossed(sample, columns)}
+
+        compared = groups_of(self.challenger.sample).keys() & groups_of(self.champion.sample)
+        every = groups_of(self.whole[0]) | groups_of(self.whole[1])
+        return [by for values, by in every.items() if values not in compared]
 
     @property
     def shared(self) -> int | None:
         """How many cases are compared, where that is not all of both tests."""
-        return self.pairing.shared if self.pairing.by and not self.pairing.same_test_set else None
+        return self.pairing.shared if self.pairing.is_partial else None
 
     @cached_property
     def _rows_by_label(self) -> list[dict[int, Array]]:
@@ -223,13 +217,12 @@ def _primary(analysis: Analysis, name: str, champion: str) -> Movement | None:
     if not (compared and compared.difference.defined and after and before):
         return None
     pairing = analysis.pairing(name, champion)
-    is_of_some = pairing.by and not pairing.same_test_set
     return Movement(
         metric=metric,
         target=analysis.basis.target,
         cases=pairing.shared or analysis.model(name).rows,
-        before=math.nan if is_of_some else before.value,
-        after=math.nan if is_of_some else after.value,
+        before=math.nan if pairing.is_partial else before.value,
+        after=math.nan if pairing.is_partial else after.value,
         change=compared.lead_of(name),
         p_value=compared.p_value,
     )

@@ -71,7 +71,12 @@ class Group:
 
 
 def crossed(sample: Sample, columns: tuple[str, ...]) -> Iterator[tuple[dict[str, str], Array]]:
-    """Each combination of the columns' values that occurs, with its rows."""
+    """Each combination of the columns' values that occurs, with its rows.
+
+    A sample that lacks one of the columns has none.
+    """
+    if not set(columns) <= sample.slices.keys():
+        return
     first, *others = (sample.slices[column] for column in columns)
     codes, values = first.codes, [(level,) for level in first.levels]
     for factor in others:

@@ -11,10 +11,10 @@ from reportgen.metrics import (
     sign_of,
     without_classes,
 )
+from reportgen.metrics.changes import stated_gap, with_unit
 from reportgen.results import Analysis, Comparison, Estimate, Limits, ModelResult, Task
 from reportgen.stats import differences
 from reportgen.stats.intervals import Level
-from reportgen.wording import in_points, number
 
 CHECK_ID = "difference-not-significant"  # whose limits say what a lead is
 OF_RANKING = {Task.BINARY: "roc_auc", Task.MULTICLASS: "roc_auc_macro"}
@@ -56,14 +56,14 @@ class Edge:
     def margin(self, limits: Limits) -> float:
         """The smallest lead that matters. Costs, losses and ratios have no fixed scale."""
         metric = FIGURES[self.comparison.metric]
-        if metric.better == "higher" and metric.range[1] == 1:
+        if metric.is_best_at_one:
             return limits[CHECK_ID]["margin"]
         behind = self.analysis.figure(metric.id, self.analysis.model(self.rival))
         return limits[CHECK_ID]["share"] * abs(behind.value if behind else 0)
 
     @property
     def amount(self) -> str:
-        return self._with_unit(self._figure(self.estimate.value))
+        return with_unit(self.comparison.metric, self._figure(self.estimate.value))
 
     @property
     def range(self) -> str:
@@ -71,14 +71,10 @@ class Edge:
 
     def limit(self, value: float) -> str:
         """A difference that is set and not measured, with its unit."""
-        scale = 100 if FIGURES[self.comparison.metric].percent else 1
-        return self._with_unit(number(scale * value, 2))
+        return stated_gap(self.comparison.metric, value, digits=2)
 
     def _figure(self, value: float) -> str:
         return gap_as_supported(self.comparison.metric, self.estimate, value)
-
-    def _with_unit(self, figure: str) -> str:
-        return in_points(figure) if FIGURES[self.comparison.metric].percent else figure
 
     def reversed(self) -> "Edge":
         return replace(self, model=self.rival, rival=self.model)
@@ -102,13 +98,13 @@ def gap_of_any(analysis: Analysis, metric: str, *, model: ModelResult, rival: Mo
     x, y = analysis.figure(metric, model), analysis.figure(metric, rival)
     assert x and y
     level = Level(confidence=analysis.confidence)
-    found = differences.mover((x.value, x.low, x.high), (y.value, y.low, y.high), level)
+    found = differences.mover(x.with_ends, y.with_ends, level)
     comparison = Comparison(
         a=model.name,
         b=rival.name,
         metric=metric,
-        difference=Estimate.of(found.value, found.interval, "MOVER, unpaired"),
-        test="MOVER, unpaired",
+        difference=Estimate.of(found.value, found.interval, differences.UNPAIRED),
+        test=differences.UNPAIRED,
         p_value=found.p_value,
         p_adjusted=None,
     )

@@ -62,8 +62,8 @@ def fall(given: CheckInput, higher: SampleResult, lower: SampleResult) -> Fall |
     for metric in MEASURES if higher.absent == lower.absent else ():
         first, second = higher.metrics.get(metric), lower.metrics.get(metric)
         if first and second and first.defined and second.defined:
-            then, now = ((e.value, e.low, e.high) for e in (first, second))
-            gap = differences.mover(then, now, Level(confidence=given.analysis.confidence))
+            level = Level(confidence=given.analysis.confidence)
+            gap = differences.mover(first.with_ends, second.with_ends, level)
             size = Estimate.of(gap.value, gap.interval, "")
             return Fall(metric=metric, higher=higher, lower=lower, size=size, p_value=gap.p_value)
     return None

@@ -47,8 +47,7 @@ def _pays_for_its_false_alarms(analysis: Analysis, change: ModelChange, limits: 
 
 
 def are_apart(analysis: Analysis, change: ModelChange) -> bool:
-    pairing = analysis.pairing(change.model, change.other)
-    return not (pairing.by or pairing.same_test_set)
+    return analysis.pairing(change.model, change.other).is_apart
 
 
 def _looks(change: ModelChange) -> int:

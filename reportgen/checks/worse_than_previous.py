@@ -48,7 +48,7 @@ def _weighed(given: CheckInput, change: ModelChange, moved: Movement) -> Weighed
     metric, analysis = FIGURES[moved.metric], given.analysis
     is_main = metric.id == analysis.basis.metric or metric.id in MAIN
     matters = given.limits["fall" if is_main else "loss"]
-    if not (metric.better == "higher" and metric.range[1] == 1):
+    if not metric.is_best_at_one:
         matters = given.limits["share"] * abs(moved.before)
     found = Weighed(
         moved=moved,

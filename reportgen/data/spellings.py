@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
+from reportgen.wording import in_counting_order
+
 TRUTH_VALUES = {"0": "0", "false": "0", "no": "0", "1": "1", "true": "1", "yes": "1"}
 WHOLE = re.compile(r"([-+]?\d+)[.,]0+")
 SCIENTIFIC = re.compile(r"[-+]?\d\.\d+[eE]\+0\d")  # as numpy.savetxt writes whole numbers too
@@ -61,11 +63,7 @@ def are_codes(meanings: Iterable[str]) -> bool:
 
 def natural_order(label: str) -> tuple[float, list[str], str]:
     number = float(label) if re.fullmatch(r"[-+]?\d+(\.\d+)?", label) else float("inf")
-    return (
-        number,
-        [p.zfill(30) if p.isdecimal() else p for p in re.split(r"(\d+)", label.casefold())],
-        label,
-    )
+    return number, in_counting_order(label.casefold()), label
 
 
 def commonest(uses: Mapping[str, float]) -> str:

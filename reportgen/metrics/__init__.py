@@ -194,7 +194,6 @@ def shown_figure(metric_id: str, estimate: Estimate) -> str:
 
 def told_apart(metric_id: str, *values: float) -> list[str]:
     """Figures that have no interval to go by: rounded, unless that makes two of them equal."""
-
     if max(map(abs, values)) >= 10:
         return [number(float(f"{v:.3g}")) for v in values]
     rough = [rough_percent(v) if FIGURES[metric_id].percent else decimal(v) for v in values]

@@ -103,6 +103,11 @@ class Metric:
     averaged: "Callable[[Metric, str], Form] | None" = None  # (this, a kind of average) -> its form
     average_of: str | None = None  # for such an average, the metric that it is made from
 
+    @property
+    def is_best_at_one(self) -> bool:
+        """Then a gap in it has a fixed scale, as one in a cost, a loss or a ratio has not."""
+        return self.better == "higher" and self.range[1] == 1
+
     def form(self, task: Task) -> Form | None:
         return {Task.BINARY: self.binary, Task.MULTICLASS: self.multiclass}[task]
 

@@ -51,15 +51,19 @@ def subject(moved: Movement, analysis: Analysis) -> str:
     return f"{figure} {where(moved.by)}" if moved.by else figure
 
 
+def with_unit(metric: str, difference: str) -> str:
+    return in_points(difference) if FIGURES[metric].percent else difference
+
+
 def gap(moved: Movement, value: float) -> str:
     """A difference on the movement's scale, with its unit."""
-    figure = gap_as_supported(moved.metric, moved.change, value)
-    return in_points(figure) if FIGURES[moved.metric].percent else figure
+    return with_unit(moved.metric, gap_as_supported(moved.metric, moved.change, value))
 
 
-def stated_gap(metric: str, value: float) -> str:
+def stated_gap(metric: str, value: float, *, digits: int = 6) -> str:
     """A difference that is set and not measured, with its unit."""
-    return in_points(number(100 * value, 6)) if FIGURES[metric].percent else number(value, 6)
+    scale = 100 if FIGURES[metric].percent else 1
+    return with_unit(metric, number(scale * value, digits))
 
 
 def went(moved: Movement, analysis: Analysis) -> str:

@@ -1,9 +1,9 @@
 """How an index lists its reports."""
 
-import re
 from collections.abc import Sequence
 
 from reportgen.results import Results
+from reportgen.wording import in_counting_order
 
 Listed = tuple[str, Results]  # a report's address, and its record
 
@@ -19,8 +19,7 @@ def newest_first(reports: Sequence[Listed]) -> list[Listed]:
 
     def recency(report: Listed) -> tuple[str, int, list[str]]:
         _, results = report
-        parts = re.findall(r"\d+|\D+", results.model_version or "")
-        version = [part.zfill(30) if part.isdigit() else part for part in parts]
+        version = in_counting_order(results.model_version or "")
         return results.provenance.date, -titles.index(results.title), version
 
     return sorted(reports, key=recency, reverse=True)

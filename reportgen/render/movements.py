@@ -3,9 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from reportgen.metrics import FIGURES, gap_as_supported, told_apart
+from reportgen.metrics import FIGURES, told_apart
 from reportgen.metrics.changes import figure_of, loss
 from reportgen.render.blocks import Cell
+from reportgen.render.tables import change_cell
 from reportgen.results import Lost, ModelChange, Movement, Results
 from reportgen.wording import capitalised, group_name, plural
 
@@ -48,19 +49,10 @@ def levels(moved: Movement) -> list[str]:
     return told_apart(moved.metric, moved.before, moved.after)
 
 
-def difference(moved: Movement, *, strong: bool = False) -> Cell:
-    found = moved.change
-    if not found.defined:
-        return Cell("undefined")
-    ends = (found.value, found.low, found.high)
-    value, low, high = (gap_as_supported(moved.metric, found, end) for end in ends)
-    return Cell(f"+{value}" if found.value > 0 else value, aside=f"{low} to {high}", strong=strong)
-
-
 def row(results: Results, change: ModelChange, moved: Movement) -> list[Cell | str]:
     """Its name, its figure before and after, and the change."""
-    strong = is_lost(results, change, moved)
-    return [name(results, moved), *levels(moved), difference(moved, strong=strong)]
+    size = change_cell(moved.metric, moved.change, strong=is_lost(results, change, moved))
+    return [name(results, moved), *levels(moved), size]
 
 
 def legend(results: Results, change: ModelChange, shown: Sequence[Movement]) -> str:

@@ -4,7 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from reportgen.metrics import FIGURES, METRICS, as_supported, in_prose, of_class, shown_figure
+from reportgen.metrics import (
+    FIGURES,
+    METRICS,
+    as_supported,
+    gap_as_supported,
+    in_prose,
+    of_class,
+    shown_figure,
+)
 from reportgen.render.blocks import Cell, TableRows, TextTable
 from reportgen.results import Estimate, Metrics, ModelResult, Results
 from reportgen.wording import Prose, capitalised, joined, say, together
@@ -25,6 +33,13 @@ def cell(metric: str, estimate: Estimate | None) -> Cell:
     # A dash is hard to read beside a sign.
     signed = estimate.low < 0 or high.startswith(">")
     return Cell(value, aside=f"{low} to {high}" if signed else f"{low}–{high}")
+
+
+def change_cell(metric: str, change: Estimate, *, strong: bool = False) -> Cell:
+    if not change.defined:
+        return Cell("undefined")
+    value, low, high = (gap_as_supported(metric, change, end) for end in change.with_ends)
+    return Cell(f"+{value}" if change.value > 0 else value, aside=f"{low} to {high}", strong=strong)
 
 
 def figure_name(results: Results, metric: str) -> str:

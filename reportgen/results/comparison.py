@@ -59,3 +59,13 @@ class Pairing:
     disagreements: int
     same_test_set: bool
     resampling: Resampling | None = None
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the rows are matched, but the two tests only overlap."""
+        return bool(self.by) and not self.same_test_set
+
+    @property
+    def is_apart(self) -> bool:
+        """Whether the two tests differ, and no rows are matched."""
+        return not (self.by or self.same_test_set)

@@ -73,6 +73,10 @@ class Estimate:
     def defined(self) -> bool:
         return not math.isnan(self.value)
 
+    @property
+    def with_ends(self) -> tuple[float, float, float]:
+        return self.value, self.low, self.high
+
     def negated(self) -> "Estimate":
         """For a difference: the same one, taken the other way round."""
         if not self.defined:

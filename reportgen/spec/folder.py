@@ -2,12 +2,12 @@
 
 import glob
 import os
-import re
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path, PureWindowsPath
 
 from reportgen.errors import did_you_mean, shown
+from reportgen.wording import in_counting_order
 
 STANDARD_INPUT_NAMES = ("-", "/dev/stdin")
 STANDARD_INPUT, PIPE_PREFIX = "(standard input)", "(pipe)"
@@ -132,4 +132,4 @@ def _is_hidden(relative: Path, pattern: Path) -> bool:
 
 def _natural(path: Path) -> list[str]:
     """Sorts part-2 before part-10, which matters when rows are matched by line."""
-    return [p.zfill(30) if p.isdigit() else p for p in re.split(r"(\d+)", path.as_posix())]
+    return in_counting_order(path.as_posix())

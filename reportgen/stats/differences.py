@@ -13,6 +13,8 @@ from reportgen.stats import intervals, significance
 from reportgen.stats.arrays import Array, Interval
 from reportgen.stats.intervals import Level
 
+UNPAIRED = "MOVER, unpaired"  # the method of `mover` without a correlation
+
 
 @dataclass(frozen=True, kw_only=True)
 class Difference:

@@ -3,7 +3,16 @@
 from reportgen.wording.cases import cases_found, cases_of, how_many
 from reportgen.wording.findings import findings_in_all
 from reportgen.wording.groups import group_name
-from reportgen.wording.names import capitalised, closed, joined, lowered, plural, quoted, shortened
+from reportgen.wording.names import (
+    capitalised,
+    closed,
+    in_counting_order,
+    joined,
+    lowered,
+    plural,
+    quoted,
+    shortened,
+)
 from reportgen.wording.numbers import (
     decimal,
     exact,
@@ -31,6 +40,7 @@ __all__ = [
     "findings_in_all",
     "group_name",
     "how_many",
+    "in_counting_order",
     "in_hundred",
     "in_points",
     "joined",

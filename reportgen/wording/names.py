@@ -47,3 +47,8 @@ def capitalised(text: str) -> str:
 def closed(text: str) -> str:
     """A headline or a reason as a sentence: with a full stop, unless it brings its own end."""
     return text if text.endswith((".", "?", "!")) else f"{text}."
+
+
+def in_counting_order(text: str) -> list[str]:
+    """A sort key that puts part-2 before part-10."""
+    return [part.zfill(30) if part.isdecimal() else part for part in re.split(r"(\d+)", text)]

@@ -8,17 +8,9 @@ from reportgen.charts import forest, style
 from reportgen.charts.forest import Row
 from reportgen.charts.style import Pen
 from reportgen.charts.svg import draw
-from reportgen.metrics import (
-    FIGURES,
-    METRICS,
-    gap_as_supported,
-    in_prose,
-    of_class,
-    printed,
-    sign_of,
-)
+from reportgen.metrics import FIGURES, METRICS, in_prose, of_class, printed, sign_of
 from reportgen.render.blocks import Block, Cell, Chart, Panel, Paragraph, TableRows, TextTable
-from reportgen.render.tables import figure_name, in_groups
+from reportgen.render.tables import change_cell, figure_name, in_groups
 from reportgen.render.view import View
 from reportgen.results import Comparison, Estimate, ModelResult, Pairing, Spread
 from reportgen.wording import (
@@ -89,14 +81,8 @@ def _leads(view: View, *, ahead: str, behind: str) -> list[str]:
 
 
 def _difference(view: View, c: Comparison) -> Cell:
-    d = c.difference
-    if not d.defined:
-        return Cell("undefined")
-    value, low, high = (gap_as_supported(c.metric, d, v) for v in (d.value, d.low, d.high))
     leads = _leads(view, ahead=c.a, behind=c.b) + _leads(view, ahead=c.b, behind=c.a)
-    return Cell(
-        f"+{value}" if d.value > 0 else value, aside=f"{low} to {high}", strong=c.metric in leads
-    )
+    return change_cell(c.metric, c.difference, strong=c.metric in leads)
 
 
 def _on_strays(found: Sequence[Comparison]) -> str:

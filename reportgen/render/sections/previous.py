@@ -17,7 +17,7 @@ from reportgen.render.blocks import (
     Terms,
     TextTable,
 )
-from reportgen.render.tables import figure_name
+from reportgen.render.tables import change_cell, figure_name
 from reportgen.render.view import View
 from reportgen.results import (
     COST,
@@ -149,7 +149,7 @@ def _at_same_mix(view: View, change: ModelChange, moved: Movement) -> Cell | str
     if is_free_of_the_mix(moved.metric, view.results):
         return "–"
     alike = next((m for m in change.at_same_mix if m.metric == moved.metric), None)
-    return movements.difference(alike) if alike and not moved.target else "not known"
+    return change_cell(alike.metric, alike.change) if alike and not moved.target else "not known"
 
 
 def _trend(view: View, changes: Sequence[ModelChange]) -> Iterator[Block]:
