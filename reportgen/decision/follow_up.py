@@ -94,7 +94,9 @@ class FollowUp:
         last, names = self.last, self._names_now
         present = {model.name for model in last.models}
         owed = [
-            f for f in last.unsettled_findings if f.fate == "unchecked" and present & {*f.concerns}
+            f
+            for f in last.unsettled_findings
+            if f.fate == "unchecked" and any(_is_about(f, name) for name in present)
         ]
         for f in (*with_ids(last.findings, last), *owed):
             yield replace(
@@ -136,7 +138,7 @@ class FollowUp:
 
     def _why_unchecked(self, then: Finding) -> str:
         """Empty if today's answer rules the finding out."""
-        models = [model for model in self.analysis.models if model.name in then.concerns]
+        models = [model for model in self.analysis.models if _is_about(then, model.name)]
         if len(models) < len(then.concerns) and (then.model or not models):
             return "Its model is not in this review."
         if then.model and self.analysis.change(then.model, "previous") is None:
@@ -156,9 +158,10 @@ class FollowUp:
 
     def _lacks(self, model: ModelResult, then: Finding) -> str:
         """Says so if a class, column or group that the finding may have been about is untested."""
-        if (change := self.analysis.change(model.name, "previous")) and change.missing_classes:
+        change = self.analysis.change(model.name, "previous")
+        if then.model and change and change.missing_classes:
             labels = joined(map(quoted, change.missing_classes), 3)
-            return f"This review has too few cases of {labels}." if then.model else ""
+            return f"This review has too few cases of {labels}."
         earlier = self.last.model(change.other).slices if change else ()
         slicings = {frozenset(then.columns)} if then.columns else set()
         if then.check == worse_than_champion.ID:
@@ -189,6 +192,11 @@ class FollowUp:
         if self.last.limits.get(check) != self.limits.get(check):
             return "the spec changed the check's limits"
         return ""
+
+
+def _is_about(finding: Finding, model: str) -> bool:
+    """One on how the models compare may count against none of them, and is about them all."""
+    return model in finding.concerns or not finding.concerns
 
 
 def _data_files(made_from: Provenance) -> set[str]:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from itertools import product
 from pathlib import Path
 
 import jsonschema
@@ -205,6 +206,31 @@ def test_a_finding_on_a_column_that_is_no_longer_a_slice_is_not_closed():
     found = review(rest, slices=["a"], previous=stored(pl.concat([frame, rest]), slices=["a"]))
     (owed,) = (f for f in found["unsettled_findings"] if f["check"] == "weak-slice")
     assert owed["fate_reason"] == "This review has too few cases with a = y."
+
+
+@pytest.mark.parametrize("classes_now", ["ABCD", "ABC"])
+def test_a_finding_on_how_models_compare_is_not_closed_once_its_column_has_gone(classes_now):
+    def cases(classes, groups):
+        """`groups` gives each value of “a” a size, and the odds of the right class."""
+        cells = {
+            (truth, predicted, a, b): size * (odds if truth == predicted else 1)
+            for truth, predicted, b in product(classes, classes, "pq")
+            for a, (size, odds) in groups.items()
+        }
+        return expanded(cells, ["truth", "prediction", "a", "b"])
+
+    def models(classes):
+        """The first is ahead in each group, and behind overall."""
+        first, second = {"x": (2, 60), "y": (90, 5)}, {"x": (40, 20), "y": (20, 2)}
+        return cases(classes, first), cases(classes, second)
+
+    first = stored(*models("ABCD"), slices=["a"], date="2025-04-01")
+    second = stored(*models(classes_now), slices=["b"], previous=first)
+    unsettled = json.loads(Path(second).read_text())["unsettled_findings"]
+    (owed,) = (f for f in unsettled if f["check"] == "simpsons-paradox")
+    assert owed["fate_reason"] == "This review has no slice by “a”."
+    third = finding(review(*models("ABCD"), slices=["a"], previous=second), "simpsons-paradox")
+    assert (third["since"], third["first_raised"]) == ("open", "2025-04-01")
 
 
 def test_a_finding_that_went_with_the_rules_is_not_simply_closed():
