@@ -27,9 +27,8 @@ def run(given: CheckInput) -> Answer:
     best, large = min(held, key=lambda fall: fall.at_most(given)), given.limits["large"]
     if best.at_most(given) >= large:
         return best.unsettled(given, size=large)
-    return Passed(
-        f"{best.told(given)}, which rules out overfitting by {stated_gap(best.metric, large)}"
-    )
+    size = stated_gap(best.metric, large)
+    return Passed(f"{best.told(given)}, so overfitting of {size} or more is ruled out")
 
 
 def _fired(given: CheckInput, least: Fall, *, is_alone: bool) -> Fired:

@@ -220,6 +220,15 @@ def test_the_section_and_the_summary_put_the_greatest_loss_first():
     assert "<b>" not in short.read_text()
 
 
+def test_a_large_but_unsure_swing_that_is_left_out_is_not_said_to_have_moved_less():
+    sure = [two_classes(found=40, spared=100, shop=shop) for shop in "abcd"]
+    frame = pl.concat([*sure, two_classes(found=100, size=0.01, shop="tiny")])
+    *_, page = reportgen.build(pair(frame, slices=["shop"])).write("out", "markdown")
+    section = page.read_text().split("## What changed against the champion?")[1].split("\n## ")[0]
+    assert "shop = tiny" not in section  # its recall rose 20 points, and the others' rose 8
+    assert "4 other figures moved less clearly, or not at all." in section
+
+
 def test_the_summary_stays_one_screen_and_a_second_build_replaces_it():
     frame = one_class_broken()
     models = [

@@ -42,18 +42,16 @@ def _challenger(view: View, change: ModelChange) -> Iterator[Block]:
         name, *figures = movements.row(results, change, moved)
         rows.append([name, f"{moved.cases:,}", *figures])
     left_out = len(change.classes) + len(change.groups) - len(movers)
+    others = f"{plural(left_out, 'other figure')} moved less clearly, or not at all."
     yield TextTable(
         caption=say(
-            "What moved most from {champion} to {model}, the greatest loss first.",
+            "What moved most clearly from {champion} to {model}, the greatest loss first.",
             champion=model_name(change.other),
             model=model_name(change.model),
         ),
         header=["Figure", "Cases", "Champion", "Challenger", "Change"],
         rows=rows,
-        note=together(
-            movements.legend(results, change, shown),
-            f"{plural(left_out, 'other figure')} moved less, or not at all." if left_out else "",
-        ),
+        note=together(movements.legend(results, change, shown), others if left_out else ""),
         confidence=view.confidence,
     )
 
