@@ -33,7 +33,9 @@ Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print errors only.")
 Formats = Annotated[
     str,
     typer.Option(
-        "--format", metavar="LIST", help="From html, pdf, json, markdown, fragment, csv, summary."
+        "--format",
+        metavar="LIST",
+        help="From html, pdf, json, markdown, fragment, csv, summary, cases.",
     ),
 ]
 StoredReport = Annotated[
@@ -51,6 +53,7 @@ ScoreFlag = Annotated[str | None, _option("the column of the positive class's sc
 ConfidenceFlag = Annotated[
     str | None, _option("the column of the confidence in the predicted class.", "COLUMN")
 ]
+TaskFlag = Annotated[str | None, _option("ordinal or multilabel.", "KIND")]
 PositiveFlag = Annotated[str | None, _option("the class to detect.", "CLASS")]
 
 
@@ -95,6 +98,7 @@ def build(
     score: ScoreFlag = None,
     confidence: ConfidenceFlag = None,
     positive: PositiveFlag = None,
+    task: TaskFlag = None,
     prevalence: Annotated[
         str | None, _option("its share in deployment, as in 1%.", "SHARE")
     ] = None,
@@ -114,6 +118,7 @@ def build(
             list(_with_specs_found(inputs)),
             columns=columns,
             positive=positive,
+            task=task,
             prevalence=prevalence,
         )
         several = len(specs) > 1
@@ -123,7 +128,7 @@ def build(
         }
         pipeline.check_folders(loaded, chosen)
         reports = {
-            folder: pipeline.review(spec, progress, vet_gates=True)
+            folder: pipeline.review(spec, progress, vet_gates=True, with_cases="cases" in chosen)
             for folder, spec in loaded.items()
         }
         lines = [line for report in reports.values() for line in report._account()]
@@ -195,6 +200,7 @@ def _specs(
     *,
     columns: dict[str, str],
     positive: str | None = None,
+    task: str | None = None,
     prevalence: str | None = None,
 ) -> dict[str, Any]:
     """Each report's folder name, and its spec: a path, or a mapping made from the flags."""
@@ -206,15 +212,16 @@ def _specs(
             "models": [{"file": path.as_posix()} for path in inputs],
             "columns": columns,
             "positive": positive,
+            "task": task,
             "deployment": prevalence and {"prevalence": prevalence},
         }
         return {data_folder_name(inputs[0]): {key: value for key, value in spec.items() if value}}
     if len(kinds) > 1:
         raise SpecError("give either specs or prediction files, not both.")
-    if positive or prevalence or columns:
+    if positive or prevalence or columns or task:
         raise SpecError(
-            "--truth, --prediction, --score, --confidence, --positive and --prevalence are for "
-            "builds without a spec. Write them in the spec."
+            "--truth, --prediction, --score, --confidence, --positive, --task and --prevalence are "
+            "for builds without a spec. Write them in the spec."
         )
     return folder_names(inputs)
 
@@ -231,6 +238,7 @@ def init(
     score: ScoreFlag = None,
     confidence: ConfidenceFlag = None,
     positive: PositiveFlag = None,
+    task: TaskFlag = None,
     quiet: Quiet = False,
 ) -> None:
     """Write a commented, working spec from the files' columns."""
@@ -238,7 +246,9 @@ def init(
         from reportgen.starter import write_starter
 
         columns = _given(truth=truth, prediction=prediction, score=score, confidence=confidence)
-        notices = write_starter(files, out, columns=columns, positive=positive)
+        notices = write_starter(
+            files, out, columns=columns, keys=_given(task=task, positive=positive)
+        )
     if not quiet:
         show([*notices, f"Wrote {out}. Check its guesses, then run: reportgen build {out}"])
 

@@ -5,12 +5,13 @@ Heavy libraries are imported at the step that needs them, so a spec error is ans
 
 import datetime
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.assets import load_assets
+from reportgen.checks import weak_segment
 from reportgen.checks.runner import limits_in_force, run_checks
 from reportgen.decision import decide, gate_scope, metric_scope
 from reportgen.errors import DataError, SpecError
@@ -22,7 +23,7 @@ from reportgen.provenance import provenance, report_date
 from reportgen.render import sections
 from reportgen.render.theme import ThemeFiles
 from reportgen.report import Progress, Report, silent
-from reportgen.results import Results
+from reportgen.results import Analysis, CaseToOpen, Results
 from reportgen.spec.fields import Vocabulary
 from reportgen.spec.load import LoadedSpec, load_file, load_mapping
 from reportgen.stored import results_of
@@ -41,7 +42,7 @@ def build(spec: SpecSource) -> Report:
     In a mapping, paths start from the working folder, and `data` (a pandas or polars frame) may
     stand for `file`. Raises SpecError or DataError on bad input. Writes nothing.
     """
-    return review(load_spec(spec), vet_gates=True)
+    return review(load_spec(spec), vet_gates=True, with_cases=True)
 
 
 def load(path: str | os.PathLike[str]) -> Report:
@@ -62,27 +63,30 @@ def review(
     date: datetime.date | None = None,
     run_templates: bool = True,
     vet_gates: bool = False,
+    with_cases: bool = False,
 ) -> Report:
     """Without `vet_gates`, a gate that the classes rule out just fails, as in a stored report."""
     spec, date, assets = loaded.spec, date or report_date(loaded), load_assets(loaded)
     earlier, data = earlier_reviews(loaded), read_data(loaded, progress)
     if vet_gates:
-        gate_scope.refuse_hopeless(loaded, data.classes)
+        gate_scope.refuse_hopeless(loaded, _setting(data))
     from reportgen.analysis.gated import Gauge
     from reportgen.analysis.reviews import with_earlier
     from reportgen.analysis.study import analyse
 
     analysis = with_earlier(analyse(data, spec, progress), [e.results for e in earlier], spec, date)
     last, limits = earlier[-1].results if earlier else None, limits_in_force(spec.limits)
+    answers = run_checks(analysis, limits)
+    analysis = weak_segment.only_confirmed(analysis, limits)
     gauge = Gauge(analysis=analysis, data=data, spec=spec, last=last)
     read = [*data.inputs, *assets.inputs, *(e.input for e in earlier)]
     made_from = provenance(loaded, read, date)
     conclusion, judgement = decide(
         analysis,
-        run_checks(analysis, limits),
+        answers,
         limits,
         spec,
-        gated=gauge.figures(gate_scope.of_positive(spec, data.classes)),
+        gated=gauge.figures(gate_scope.of_positive(spec, data.task)),
         last=last,
         today=made_from,
     )
@@ -98,7 +102,26 @@ def review(
     files = assets.files if run_templates else replace(assets.files, templates={})
     notices = [*loaded.notices, *assets.notices, *data.notices]
     inputs = [inputs_of(loaded, assets.paths)]
-    return Report(results, files=files, notices=notices, inputs=inputs, progress=progress)
+    cases = _cases(analysis, data, spec.champion) if with_cases else None
+    return Report(
+        results, files=files, notices=notices, inputs=inputs, progress=progress, cases=cases
+    )
+
+
+def _cases(
+    analysis: Analysis, data: "Dataset", champion: str | None
+) -> Callable[[], list[CaseToOpen]]:
+    """They are picked now, so that the rows can go. Their ids are read if they are asked for."""
+    from reportgen.analysis.cases import shortlists
+
+    picked = shortlists(analysis, data, champion)
+    return lambda: [case for own in picked for case in own.with_ids()]
+
+
+def _setting(data: "Dataset") -> gate_scope.Setting:
+    return gate_scope.Setting(
+        task=data.task, classes=data.classes, may_abstain=bool(data.questioned)
+    )
 
 
 def check_folders(specs: Mapping[Path, LoadedSpec], formats: Sequence[str]) -> None:
@@ -122,8 +145,8 @@ def read_data(loaded: LoadedSpec, progress: Progress) -> "Dataset":
         # A misread encoding may be why a name or a label was not found.
         notices = dict.fromkeys(n for table in tables.values() for n in table.parts[0].notices())
         raise DataError("\n".join([str(error), *notices])) from None
-    score_types = {n: None if s.score is None else s.score_type for n, s in data.samples.items()}
-    metric_scope.refuse_unusable(loaded, data.classes, score_types)
+    score_types = {name: sample.score_type for name, sample in data.samples.items()}
+    metric_scope.refuse_unusable(loaded, _setting(data), score_types)
     return data
 
 
@@ -131,7 +154,7 @@ def validate(loaded: LoadedSpec, progress: Progress = silent) -> list[str]:
     """Everything that can refuse a build, and no more. Returns what was read and inferred."""
     assets, earlier = load_assets(loaded), earlier_reviews(loaded)
     data = read_data(loaded, progress)
-    gate_scope.refuse_hopeless(loaded, data.classes)
+    gate_scope.refuse_hopeless(loaded, _setting(data))
     notes = [f"{note.source}: {note.text}" for note in data.notes]
     notes += [f"{e.input.path}: The review of {e.results.provenance.date}." for e in earlier]
     return list(dict.fromkeys([*notes, *loaded.notices, *assets.notices, *data.notices]))

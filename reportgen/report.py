@@ -13,11 +13,11 @@ from reportgen.output.atomic import direct
 from reportgen.output.delivery import Parcel, deliver
 from reportgen.output.inputs import Inputs
 from reportgen.output.names import FORMATS as FORMATS
-from reportgen.render import console, metrics_csv
+from reportgen.render import cases_csv, console, metrics_csv
 from reportgen.render.absences import absences
 from reportgen.render.stamp import stamped
 from reportgen.render.theme import ThemeFiles
-from reportgen.results import Results, store
+from reportgen.results import CaseToOpen, Results, store
 from reportgen.stored import MISFIT
 from reportgen.stored.file import StoredFile
 
@@ -54,7 +54,9 @@ class Report:
         inputs: Sequence[Inputs] = (),
         stored: StoredFile | None = None,
         progress: Progress = silent,
+        cases: Callable[[], Iterable[CaseToOpen]] | None = None,
     ) -> None:
+        self._cases = cases
         self._results, self._files, self._notices = results, files, notices
         self._inputs, self._stored, self._progress = inputs, stored, progress
         # Resolved now, since the working folder may change before it is written.
@@ -104,6 +106,11 @@ class Report:
 
     def _parcel(self, folder: Path, formats: Sequence[str], *, index: str = "") -> Parcel:
         """`index` is the address of a page that lists this report, if one is written."""
+        if "cases" in formats and self._cases is None:
+            raise SpecError(
+                "a stored report holds no row of data, so it cannot give `cases`. Build it again "
+                "from its spec with that format."
+            )
         made: dict[str, dict[str, bytes]] = {}
         failures = []
         # The page comes last, as it links only to files that could be made.
@@ -145,6 +152,8 @@ class Report:
     def _render(self, name: str, beside: Mapping[str, str] | None = None) -> dict[str, bytes]:
         if name == "json":
             return {FORMATS[name]: self._json}
+        if name == "cases" and self._cases:
+            return {FORMATS[name]: cases_csv.render(self._cases())}
         with self._blaming_the_file():
             if name == "csv":
                 return {FORMATS[name]: metrics_csv.render(self._results)}

@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analysis import capacity
+from reportgen.analysis.all_cases import COMPARED, suffixed
 from reportgen.analysis.comparison import compare, usually_compared
 from reportgen.analysis.cost_gaps import at_cost
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.recast import Evaluations, against_the_rest, at_the_stated_mix
 from reportgen.data.sample import Dataset
-from reportgen.metrics import METRICS
+from reportgen.metrics import METRICS, OF_ALL_CASES
 from reportgen.results import (
     AT_CAPACITY,
     COST,
@@ -24,6 +25,12 @@ from reportgen.results import (
 )
 from reportgen.spec.model import Spec
 
+WITH_NO_ANSWERS = {
+    Task.BINARY: "balanced_accuracy",
+    Task.MULTICLASS: "f1_macro",
+    Task.ORDINAL: "within_one",
+}
+
 Contested = tuple[Metrics, list[Comparison]]  # each model's figure, and the gaps between them
 
 
@@ -32,16 +39,25 @@ def basis(
     *,
     tested: Evaluations,
     deployed: Evaluations,
+    every: Evaluations,
     reviewed: Mapping[str, capacity.Reviewed],
     data: Dataset,
     spec: Spec,
 ) -> Basis:
-    """`deployed` carry any weights from `deployment.shares`."""
-    task = Task.of(len(data.classes))
+    """`deployed` carry any weights from `deployment.shares`, and `every` has unanswered cases."""
+    task = data.task
     metric, target = _metric(models, task, spec), None
     is_of_one_class = metric in METRICS and METRICS[metric].form(task) is None
     is_a_stated_metric = spec.primary and metric in METRICS
     mixed = at_the_stated_mix(deployed, data.class_shares) if is_a_stated_metric else {}
+    # A model must not win by leaving the hard cases alone.
+    counts_all = (
+        metric in ("coverage", *OF_ALL_CASES[Task.BINARY if is_of_one_class else task])
+        if every
+        else False
+    )
+    if counts_all:
+        tested, mixed = every, {}
     if is_of_one_class:
         assert data.target is not None
         target = data.classes[data.target]
@@ -50,6 +66,7 @@ def basis(
             for own in (tested, mixed)
         )
     is_projected = any(_moves(metric, tested[name], mixed[name]) for name in mixed)
+    named = suffixed(metric) if counts_all else metric + IN_DEPLOYMENT if is_projected else metric
 
     def contest(among: Sequence[ModelResult], champion: str | None) -> Contested:
         if metric == AT_CAPACITY:
@@ -59,16 +76,21 @@ def basis(
             return at_cost(among, deployed, data.classes, champion)
         classes = data.classes if target is None else ("the rest", target)
         if not is_projected:
-            return _on(metric, {m.name: tested[m.name] for m in among}, classes, champion)
+            standings, gaps = _on(
+                metric, {m.name: tested[m.name] for m in among}, classes, champion
+            )
+            return standings, [replace(gap, metric=named) for gap in gaps]
         standings, gaps = _on(metric, {m.name: mixed[m.name] for m in among}, classes, champion)
         standings |= {m.name: m.at_deployment[metric] for m in among if metric in m.at_deployment}
-        return standings, [replace(gap, metric=metric + IN_DEPLOYMENT) for gap in gaps]
+        return standings, [replace(gap, metric=named) for gap in gaps]
 
-    is_usual = not (target or is_projected) and metric in usually_compared(task)
+    is_usual = not (target or is_projected or every) and metric in usually_compared(task)
     standings, comparisons = ({}, []) if is_usual else contest(models, spec.champion)
+    if counts_all and not target and metric in COMPARED[task]:
+        comparisons = []  # they are among the usual ones
     challengers = [model for model in models if spec.champion not in (None, model.name)]
     return Basis(
-        metric=metric + IN_DEPLOYMENT if is_projected else metric,
+        metric=named,
         stated=spec.primary is not None,
         target=target,
         standings=standings,
@@ -82,9 +104,16 @@ def _metric(models: Sequence[ModelResult], task: Task, spec: Spec) -> str:
         return AT_CAPACITY
     if spec.primary:
         return spec.primary
+    if models[0].answering:
+        return WITH_NO_ANSWERS[task]
     if any(model.costs for model in models):
         return COST
-    if task is Task.BINARY:
+    if task is Task.ORDINAL:
+        return "kappa_quadratic"
+    if task is Task.MULTILABEL:
+        ranking, of_labels = "roc_auc_macro", "f1_micro"
+        labels_say_little = any(model.threshold_assumed for model in models)
+    elif task is Task.BINARY:
         ranking, of_labels = "roc_auc", "balanced_accuracy"
         labels_say_little = any(model.threshold_assumed for model in models)
     else:

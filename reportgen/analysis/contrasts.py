@@ -39,7 +39,7 @@ def _elsewhere(*, hits: Array, cases: Array, mass: Array) -> tuple[Array, Array]
     return sums_of_others(hits * unit) * scale, sums_of_others(mass) * scale
 
 
-def _sides(tables: Sequence[TwoByTwo], hits: str, among: str) -> list[tuple[Rate, Rate]]:
+def sides(tables: Sequence[TwoByTwo], hits: str, among: str) -> list[tuple[Rate, Rate]]:
     """A rate in each group, and in all the others."""
     rates = [table.rate(hits, among) for table in tables]
     elsewhere = _elsewhere(
@@ -87,8 +87,8 @@ def _p_below(lower: Rate, higher: Rate) -> float:
 
 def of_two_classes(tables: Sequence[TwoByTwo]) -> Iterator[tuple[Contrast, ...]]:
     """Recall and the false positive rate, where a group and the rest both have such cases."""
-    bases = _sides(tables, "tp fn", ALL_CELLS)
-    recalls, alarms = _sides(tables, "tp", "tp fn"), _sides(tables, "fp", "fp tn")
+    bases = sides(tables, "tp fn", ALL_CELLS)
+    recalls, alarms = sides(tables, "tp", "tp fn"), sides(tables, "fp", "fp tn")
     for table, base, recall, fpr in zip(tables, bases, recalls, alarms, strict=True):
         move = _base_rate_move(base, recall=recall[1], fpr=fpr[1])
         yield tuple(
@@ -126,8 +126,8 @@ def _contrast(
     )
 
 
-def of_several_classes(found: Sequence[ClassCases]) -> Iterator[tuple[Contrast, ...]]:
-    """Accuracy against what the same classes get elsewhere, so that the mix alone is no finding."""
+def of_several_classes(metric: str, found: Sequence[ClassCases]) -> Iterator[tuple[Contrast, ...]]:
+    """A rate against what the same classes get elsewhere, so that the mix alone is no finding."""
     others = _elsewhere(
         hits=np.array([group.right for group in found]),
         cases=np.array([group.cases for group in found]),
@@ -149,7 +149,7 @@ def of_several_classes(found: Sequence[ClassCases]) -> Iterator[tuple[Contrast, 
         p_value = max(p_value, significance.mantel_haenszel(*terms) / 2)
         rows, rest_size = int(group.rows[shared].sum()), 1 / dot(mix**2, 1 / rest_cases[shared])
         contrast = Contrast(
-            metric="accuracy",
+            metric=metric,
             hits=round(inside * rows),
             cases=rows,
             inside=inside,

@@ -42,6 +42,7 @@ MEASURED = {
         "roc_auc",
     ),
     Task.MULTICLASS: ("accuracy", "balanced_accuracy", "f1_macro"),
+    Task.ORDINAL: ("accuracy", "balanced_accuracy", "f1_macro", "kappa_quadratic", "within_one"),
 }
 
 
@@ -106,6 +107,8 @@ def drift(
     """`trained_on` is the share of the `earlier` cases that is known to be training data."""
     sample, unit, undated = evaluation.sample, None, 0
     by_date = by_file = None
+    if evaluation.task is Task.MULTILABEL:
+        return None
     if sample.time is not None:
         stray = stray_dates(sample.time, sample.design.count)
         dated, undated = evaluation.without(stray), sample.design.cases(stray)

@@ -11,16 +11,25 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from reportgen.analysis.contrasts import ClassCases
 from reportgen.data.sample import Sample
 from reportgen.metrics import HEADLINE, METRICS, computed_from, counts, margins, ranking
-from reportgen.metrics.base import OfClassScores, OfCounts, OfMargins, OfProbabilities, OfRanking
+from reportgen.metrics.base import (
+    OfClassScores,
+    OfCounts,
+    OfEachRanking,
+    OfMargins,
+    OfProbabilities,
+    OfRanking,
+)
 from reportgen.results import Alternative, Counts, Estimate, Metrics, Skill, Task
 from reportgen.stats import intervals, significance
 from reportgen.stats.arrays import Array, combine, ratio, series, tally
 from reportgen.stats.class_scores import ClassScores
-from reportgen.stats.confusion import Confusion
+from reportgen.stats.confusion import ClassTables, Confusion
 from reportgen.stats.design import Design
 from reportgen.stats.intervals import Level
+from reportgen.stats.linearised import Linearised
 from reportgen.stats.probabilities import Probabilities
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.scores import Scores
@@ -118,6 +127,31 @@ class Evaluation(ABC):
         sample = self.sample
         return Confusion.of(sample.truth, sample.predicted, self.classes, sample.design)
 
+    @property
+    def tables(self) -> ClassTables:
+        return self.confusion
+
+    def linearised(self, metric: str) -> Linearised | None:
+        """A metric that is made case by case, with each row's influence on it."""
+        return None
+
+    @property
+    def losses(self) -> Array:
+        """How far wrong each row is."""
+        return np.asarray(~self.sample.is_right)
+
+    def class_cases(self) -> dict[str, ClassCases]:
+        """For each rate that a group is held to, its cases and hits by class."""
+        cells = self.confusion.cells
+        scale = self.accuracy.cases / cells.positives.sum()
+        found = ClassCases(
+            rows=self.confusion.class_rows,
+            mass=cells.positives,
+            cases=cells.positives * scale,
+            right=cells.tp * scale,
+        )
+        return {"accuracy": found}
+
     @cached_property
     def headline(self) -> Metrics:
         return self.metrics(self.compared or HEADLINE[self.task])
@@ -132,7 +166,7 @@ class Evaluation(ABC):
     @property
     def judged_classes(self) -> Array:
         """The classes that occur and are no strays."""
-        return np.flatnonzero((self.confusion.class_rows > 0) & ~self.strays)
+        return np.flatnonzero((self.tables.class_rows > 0) & ~self.strays)
 
     @cached_property
     def without_strays(self) -> Self:
@@ -144,16 +178,16 @@ class Evaluation(ABC):
 
     def of_class(self, target: int) -> Metrics:
         """One class's metrics against the rest."""
-        table = self.confusion.against_rest(target)
+        table = self.tables.against_rest(target)
         return counts.estimate((METRICS[i] for i in PER_CLASS), table, self.level)
 
     def counts(self, target: int) -> Counts:
-        tp, fn, fp, tn = map(int, self.confusion.against_rest(target).rows)
+        tp, fn, fp, tn = map(int, self.tables.against_rest(target).rows)
         return Counts(tp=tp, fn=fn, fp=fp, tn=tn)
 
     def effective_cases(self, target: int) -> float:
         """How many independent cases of the class there are."""
-        return self.confusion.against_rest(target).rate("tp", "tp fn").cases
+        return self.tables.against_rest(target).rate("tp", "tp fn").cases
 
     @cached_property
     def subjects(self) -> list[int]:
@@ -163,14 +197,24 @@ class Evaluation(ABC):
         pairs = np.unique(combine(design.cluster, design.clusters, self.sample.truth, self.classes))
         return [int(count) for count in tally(pairs % self.classes, self.classes)]
 
-    def baseline(self, also: Collection[str] = ()) -> Metrics:
-        """What always naming the most common class would score, where that can be said."""
+    def value_of(self, metric: str) -> float | None:
+        """A metric of labels without its interval; None for any other."""
+        if found := self.linearised(metric):
+            return found.value
+        value = self.values_of(metric, self.tables.cells)
+        return None if value is None else float(value)
+
+    def _without_a_model(self, always: int | None) -> Sample:
         sizes = self.confusion.cells.positives
         present = np.flatnonzero(sizes)
-        always = np.full(len(present), sizes.argmax())
-        cells = Confusion.of(present, always, self.classes, Design(count=sizes[present])).cells
-        known, wanted = self._baseline_of_scores(), [*HEADLINE[self.task], *also]
-        values = {i: known[i] if i in known else self.values_of(i, cells) for i in wanted}
+        predicted = np.full(len(present), sizes.argmax() if always is None else always)
+        return Sample(truth=present, predicted=predicted, design=Design(count=sizes[present]))
+
+    def baseline(self, also: Collection[str] = (), *, always: int | None = None) -> Metrics:
+        """What always naming one class would score, by default the most common."""
+        naive, known = self.on(self._without_a_model(always)), self._baseline_of_scores()
+        wanted = [*(self.compared or HEADLINE[self.task]), *also]
+        values = {i: known[i] if i in known else naive.value_of(i) for i in wanted}
         undefined = Estimate.undefined("it never names the other class")
         return {
             i: undefined if np.isnan(value) else Estimate.exactly(value, "on this test set")
@@ -339,6 +383,8 @@ class MulticlassEvaluation(Evaluation):
         found = margins.estimate(of_labels, self.confusion, self.level)
         for metric in (m for m in METRICS.values() if only is None or m.id in only):
             match metric.multiclass:
+                case OfEachRanking() as ranks if self.class_scores:
+                    found[metric.id] = ranks.estimate(self.class_scores)
                 case OfClassScores() as form if self.class_scores:
                     if not form.needs_probabilities or self.probabilities:
                         found[metric.id] = form.estimate(self.class_scores, self.level)

@@ -7,14 +7,16 @@ from functools import cached_property
 from typing import TypeVar
 
 from reportgen.analysis import population, reviews
+from reportgen.analysis.all_cases import on_all_cases
 from reportgen.analysis.cost_gaps import at_cost
 from reportgen.analysis.costs import cost_of
 from reportgen.analysis.evaluation import Evaluation
+from reportgen.analysis.kinds import evaluated
 from reportgen.analysis.recast import Evaluations, at_the_stated_mix
 from reportgen.analysis.rivals import Rivals, unmeasured
 from reportgen.analysis.slices import crossed
 from reportgen.data.sample import Dataset
-from reportgen.metrics import FIGURES, METRICS, counts
+from reportgen.metrics import FIGURES, METRICS, OF_ALL_CASES, counts
 from reportgen.metrics.changes import is_free_of_the_mix
 from reportgen.results import (
     COST,
@@ -25,6 +27,7 @@ from reportgen.results import (
     Deployment,
     Estimate,
     GateFigure,
+    JudgedCases,
     ModelResult,
     Movement,
     Results,
@@ -40,6 +43,9 @@ NO_SLICE = Estimate.undefined("the model's data has no such slice")
 OTHER_MIX = "the two were tested on different cases, and the class mix alone can move it"
 OTHER_TASK = "the last review had another positive class, or other classes"
 NO_PROJECTION = "a class has no cases, so the change cannot be projected"
+OF_A_CLASS = ("recall", "fnr", "f1", "f2", "f0_5", "jaccard")  # in which no answer is a miss
+
+Stored = TypeVar("Stored", bound=Analysis)
 T = TypeVar("T", int, int | None)
 Targets = Sequence[int | None]  # the classes to judge in turn; None is the whole model
 
@@ -50,6 +56,7 @@ class Gauge:
     data: Dataset
     spec: Spec
     last: Results | None
+    counts_all: bool = False  # no answer counts as a miss, and the stored figures are those
 
     @property
     def level(self) -> Level:
@@ -57,8 +64,19 @@ class Gauge:
 
     @cached_property
     def _tested(self) -> Evaluations:
-        k = len(self.data.classes)
-        return {name: Evaluation.of(s, k, self.level) for name, s in self.data.samples.items()}
+        return (on_all_cases if self.counts_all else evaluated)(self.data, self.level)
+
+    @cached_property
+    def _of_all_cases(self) -> "Gauge":
+        last = self.last and _as_asked(self.last)
+        return replace(self, analysis=_as_asked(self.analysis), last=last, counts_all=True)
+
+    def _judged_cases(self, gate: Gate, targets: Targets) -> JudgedCases | None:
+        if not self.data.questioned or gate.metric == PSI:
+            return None
+        counted = OF_ALL_CASES[self.data.task] if targets == [None] else OF_A_CLASS
+        is_of_all = gate.metric == "coverage" or (gate.metric in counted and gate.at != "answered")
+        return "all" if is_of_all else "answered"
 
     @cached_property
     def _deployed(self) -> Evaluations:
@@ -72,11 +90,13 @@ class Gauge:
             if gate.label is not None:
                 targets = self.data.gated_classes[gate.label]
             exempt = self.spec.champion if gate.against == "champion" else None
+            cases = self._judged_cases(gate, targets)
+            gauge = self._of_all_cases if cases == "all" else self
             found[position] = [
-                figure
-                for model in self.analysis.models
+                replace(figure, cases=cases)
+                for model in gauge.analysis.models
                 if gate.metric and gate.model in (None, model.name) and model.name != exempt
-                for figure in self._of_model(gate, model, targets)
+                for figure in gauge._of_model(gate, model, targets)
             ]
         return found
 
@@ -123,11 +143,11 @@ class Gauge:
         """Within a group, `every` class is every class that the group has."""
         if not (gate.slice and len(targets) > 1):
             return list(targets)
-        return [target for target in targets if part.confusion.class_rows[target]]
+        return [target for target in targets if part.tables.class_rows[target]]
 
     def _named(self, found: Estimate, part: Evaluation, target: int | None) -> Estimate:
         """An undefined figure of a class that has no cases says which class."""
-        if found.defined or target is None or part.confusion.class_rows[target]:
+        if found.defined or target is None or part.tables.class_rows[target]:
             return found
         return Estimate.undefined(f"there is no {quoted(self.data.classes[target])} case")
 
@@ -135,10 +155,12 @@ class Gauge:
         """A figure that the report shows is taken as it stands there."""
         metric, shares = METRICS[str(gate.metric)], self.data.class_shares
         share = float(shares[target]) if gate.at == "deployment" and shares is not None else None
+        if share == 0 and self.analysis.is_multilabel:
+            return Estimate.undefined("no deployment prevalence is stated for this label")
         shown = evaluation.of_class(target) if share is None else {}
         if metric.id in shown or not metric.is_of_labels:
             return shown.get(metric.id, ABSENT)
-        table = evaluation.confusion.against_rest(target)
+        table = evaluation.tables.against_rest(target)
         return counts.estimate([metric], table, self.level, prevalence=share)[metric.id]
 
     def _from_champion(
@@ -244,8 +266,38 @@ class Gauge:
         return reviews.rescaled(found, str(gate.metric), then=last.confidence, now=today.confidence)
 
 
+def _as_asked(review: Stored) -> Stored:
+    """With each model's figures on all cases in place of those on the answered ones."""
+
+    def of_model(model: ModelResult) -> ModelResult:
+        if (found := model.answering) is None:
+            return replace(model, metrics=model.metrics | {"coverage": Estimate.exactly(1)})
+        groups = (
+            Slice(
+                by=own.by,
+                rows=own.cases,
+                small=False,
+                counts=None,
+                metrics=own.all_cases,
+                impact_ratio=None,
+                impact_p_value=None,
+                contrasts=(),
+            )
+            for own in found.groups
+        )
+        return replace(
+            model,
+            metrics=model.all_cases,
+            at_deployment=found.at_deployment,
+            per_class={str(own.label): own.all_cases for own in found.classes},
+            slices=tuple(groups),
+        )
+
+    return replace(review, models=tuple(map(of_model, review.models)))
+
+
 def _setting(review: Analysis) -> Deployment:
-    return replace(review.deployment, capacity=None)
+    return replace(review.deployment, capacity=None, referral_capacity=None)
 
 
 def _of_movement(model: str, moved: Movement) -> GateFigure:

@@ -32,7 +32,7 @@ class Scored:
     auc_weight: float
 
 
-def _scores(evaluation: Evaluation) -> Scores | None:
+def outcome_scores(evaluation: Evaluation) -> Scores | None:
     if isinstance(evaluation, BinaryEvaluation):
         return evaluation.scores
     return evaluation.probabilities.scores if evaluation.probabilities else None
@@ -40,7 +40,7 @@ def _scores(evaluation: Evaluation) -> Scores | None:
 
 def band_edges(evaluation: Evaluation) -> Array | None:
     """None without scores, or where all cases have one outcome."""
-    scores = _scores(evaluation)
+    scores = outcome_scores(evaluation)
     return score_bands.edges_of(scores) if scores and scores.both_classes else None
 
 
@@ -49,7 +49,7 @@ def scores_decide(evaluation: Evaluation) -> bool:
     sample, score = evaluation.sample, evaluation.sample.score
     if score is None or sample.threshold is not None or sample.threshold_assumed:
         return True
-    if evaluation.task is Task.MULTICLASS:
+    if evaluation.task is not Task.BINARY:
         given = np.take_along_axis(score, sample.predicted[:, None].astype(int), axis=1)
         return bool(np.mean(given[:, 0] < score.max(axis=1)) <= STRAYING)
     flagged = sample.predicted == 1
@@ -59,7 +59,7 @@ def scores_decide(evaluation: Evaluation) -> bool:
 
 
 def scored(part: Evaluation, edges: Array) -> Scored:
-    scores, stated, ranking = _scores(part), part.probabilities, part.ranking
+    scores, stated, ranking = outcome_scores(part), part.probabilities, part.ranking
     assert scores
     bands = Bands.of(scores, edges, stated, design_effect=_design_effect(scores, edges))
     calibration = None

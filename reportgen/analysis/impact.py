@@ -44,7 +44,7 @@ def matching_threshold(evaluation: Evaluation) -> float | None:
 
 
 def selection(part: Evaluation, outcome: int, label: str, matching: float | None) -> OutcomeRate:
-    sample, table, at_matching = part.sample, part.confusion.against_rest(outcome), None
+    sample, table, at_matching = part.sample, part.tables.against_rest(outcome), None
     if matching is not None and sample.score is not None:
         flags = (sample.score >= matching).astype(sample.predicted.dtype)
         at_matching = _given(

@@ -3,7 +3,9 @@
 import numpy as np
 
 from reportgen.analysis.evaluation import BinaryEvaluation, Evaluation, MulticlassEvaluation
+from reportgen.analysis.multilabel import MultilabelEvaluation
 from reportgen.stats.arrays import Array
+from reportgen.stats.class_scores import ClassScores
 from reportgen.stats.probabilities import EPSILON
 
 
@@ -13,7 +15,7 @@ def influence(evaluation: Evaluation, metric: str) -> Array | None:
         return evaluation.auc_influence
     if isinstance(evaluation, BinaryEvaluation):
         return _of_two_classes(evaluation, metric)
-    assert isinstance(evaluation, MulticlassEvaluation)
+    assert isinstance(evaluation, MulticlassEvaluation | MultilabelEvaluation)
     return _of_several_classes(evaluation, metric)
 
 
@@ -31,7 +33,9 @@ def _of_two_classes(evaluation: BinaryEvaluation, metric: str) -> Array | None:
     return _on_brier(evaluation, metric, (1 - of_the_truth) ** 2)
 
 
-def _of_several_classes(evaluation: MulticlassEvaluation, metric: str) -> Array | None:
+def _of_several_classes(
+    evaluation: MulticlassEvaluation | MultilabelEvaluation, metric: str
+) -> Array | None:
     if (scores := evaluation.class_scores) is None:
         return None
     base, _, kind = metric.rpartition("_")
@@ -39,6 +43,8 @@ def _of_several_classes(evaluation: MulticlassEvaluation, metric: str) -> Array 
         return scores.by_class.auc[kind].influence if kind in scores.by_class.auc else None
     if base == "average_precision" and kind in scores.by_class.average_precision:
         return scores.by_class.average_precision[kind].influence
+    if not isinstance(scores, ClassScores):
+        return None
     if metric == "log_loss":
         return _on_mean(evaluation, scores.log_losses)
     return _on_brier(evaluation, metric, scores.squared_errors) if "brier" in metric else None

@@ -1,6 +1,7 @@
 """Signs that the test is easier than real life: copies, overlap, the future, a tell-tale column."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.matches import headline_without, matches
 from reportgen.data.keys import paired_hash, repeated
 from reportgen.data.sample import Feature, Sample, Training
-from reportgen.results import FeaturePower, Leakage, RepeatKey, Repeats, TimeOverlap
+from reportgen.results import FeaturePower, Leakage, RepeatKey, Repeats, Task, TimeOverlap
 from reportgen.stats.arrays import Array, combine, ratio, tally
 from reportgen.stats.strays import stray_dates
 
@@ -20,6 +21,8 @@ LARGE_SHARE, LARGE_UNITS = 0.1, 5
 
 
 def leakage(evaluation: Evaluation, training: Training | None, labels: Sequence[str]) -> Leakage:
+    if evaluation.task is Task.MULTILABEL:  # features are weighed against one label a case
+        evaluation = evaluation.on(replace(evaluation.sample, features={}))
     sample, judged = evaluation.sample, evaluation.without_strays
     powers = (_power(judged, name, feature) for name, feature in judged.sample.features.items())
     seen = dict(_seen(sample, training)) if training else {}

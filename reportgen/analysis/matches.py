@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.analysis import features, lookalikes
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.lookalikes import Lookalikes
-from reportgen.data.sample import Sample, Training
+from reportgen.data.sample import Sample, Training, label_totals
 from reportgen.results import ClassMatches, FeatureMatches, Metrics
 from reportgen.stats.arrays import Array, dot, ratio, tally
 
@@ -36,8 +36,9 @@ def headline_without(evaluation: Evaluation, unwanted: Array) -> Metrics:
     """Empty unless some rows go, and the rest have every class that the figures are judged by."""
     if not unwanted.any():
         return {}
-    kept = ~unwanted & ~evaluation.strays[evaluation.sample.truth]
-    left = tally(evaluation.sample.truth[kept], evaluation.classes)[evaluation.judged_classes]
+    truth, strays = evaluation.sample.truth, evaluation.strays
+    kept = ~unwanted & ~strays[truth] if strays.any() else ~unwanted
+    left = label_totals(truth[kept], evaluation.classes, None)[evaluation.judged_classes]
     return evaluation.of_rows(np.flatnonzero(kept)).headline if left.all() else {}
 
 

@@ -11,6 +11,7 @@ from reportgen.analysis.influences import influence
 from reportgen.stats.arrays import CHUNK, Array, combine, dot, ratio, tally
 from reportgen.stats.confusion import Confusion
 from reportgen.stats.design import Design
+from reportgen.stats.linearised import Linearised
 from reportgen.stats.two_by_two import Cells
 
 STEP = 1e-6
@@ -29,6 +30,8 @@ class Side:
     def gradients(self) -> dict[str, Array]:
         """For each label metric, its slope in every class's tp, fn and fp."""
         e, k = self.evaluation, self.evaluation.classes
+        if all(e.values_of(metric, e.tables.cells) is None for metric in e.headline):
+            return {}
         margins = np.array(e.confusion.cells[:3])
         step = _steps(e.confusion)
         moved = margins + (np.eye(3 * k).reshape(-1, 3, k) * step)
@@ -40,6 +43,12 @@ class Side:
                 change = (values[1:] - values[0]).reshape(3, k)
                 found[metric] = np.nan_to_num(np.where(step > 0, ratio(change, step), 0))
         return found
+
+    @cached_property
+    def by_case(self) -> dict[str, Linearised]:
+        """The metrics that are made case by case."""
+        e = self.evaluation
+        return {metric: own for metric in e.headline if (own := e.linearised(metric))}
 
     @cached_property
     def _without_strays(self) -> "Side":
@@ -152,6 +161,8 @@ class Paired:
         return float(np.clip((own + other - apart) / scale, -1, 1)) if scale else 0.0
 
     def _of_scores(self, metric: str) -> tuple[Array, Array] | None:
+        if metric in self.a.by_case:
+            return self.a.by_case[metric].influence, self.b.by_case[metric].influence
         own, other = (influence(side.evaluation, metric) for side in (self.a, self.b))
         return None if own is None or other is None else (own, other)
 
@@ -174,7 +185,9 @@ class Paired:
         if metric in self.a.gradients:
             squared = (self.a.swing(metric) ** 2 + self.b.swing(metric) ** 2) / 2
             return float((squared * self._units**2).max())
-        sizes = self.a.evaluation.confusion.cells.positives
+        if metric in self.a.by_case:
+            return max(side.by_case[metric].step for side in (self.a, self.b)) ** 2
+        sizes = self.a.evaluation.tables.cells.positives
         if metric in MEANS_OF_ALL_CASES:
             return RANDOM_PLACES * float(self._units.max() / sizes.sum()) ** 2
         occurs = sizes > 0
@@ -188,6 +201,9 @@ class Paired:
         if self.design.simple:
             return np.ones(e.classes)
         truth, mass = e.sample.truth, self.design.mass
+        if truth.ndim > 1:
+            cases = np.array([e.effective_cases(label) for label in range(e.classes)])
+            return np.asarray(np.nan_to_num(ratio(e.tables.cells.positives, cases)))
         if self.design.cluster is None:
             squares = tally(truth, e.classes, self.design.squares)
         else:

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 
 from reportgen.data.keys import match, paired_hash, repeated
-from reportgen.data.sample import Sample
+from reportgen.data.sample import Sample, same_labels
 from reportgen.results import Pairing
-from reportgen.stats.arrays import Array, tally
+from reportgen.stats.arrays import Array
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +53,7 @@ def pair(names: tuple[str, str], a: Sample, b: Sample, classes: int) -> Match:
         same_test_set=False,
     )
     if by is None:
-        sizes = [tally(s.truth, classes, s.design.count) for s in (a, b)]
+        sizes = [s.class_sizes(classes) for s in (a, b)]
         return Match(pairing=replace(unmatched, same_test_set=_equal(*sizes)))
     if rows is None and _equal(a.truth, b.truth):
         return Match(
@@ -62,7 +62,7 @@ def pair(names: tuple[str, str], a: Sample, b: Sample, classes: int) -> Match:
             )
         )
     own, other = rows or (np.arange(len(a)), np.arange(len(b)))
-    agree = a.truth[own] == b.truth[other]
+    agree = same_labels(a.truth[own], b.truth[other])
     design = a.design.take(own)
     shared, disagreements = design.cases(agree), design.cases(~agree)
     only_a, only_b = (s.cases - shared - disagreements for s in (a, b))

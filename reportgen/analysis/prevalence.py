@@ -24,8 +24,9 @@ from reportgen.stats.two_by_two import Cells, TwoByTwo
 
 ODDS = (1, 10, 100, 1000)
 GRID_POINTS = 28
-FOLLOWED_CLASSES = {Task.BINARY: 1, Task.MULTICLASS: 2}
+FOLLOWED_CLASSES = 2  # where there are more than two
 ILLUSTRATED_PREVALENCE = 0.01
+FEWEST_CASES = 30
 RARE = 0.5  # of the average class's size
 
 
@@ -37,15 +38,32 @@ def at_deployment(evaluation: Evaluation, data: Dataset) -> Metrics:
     return evaluation.at_mix(shares)
 
 
+def _projectable(evaluation: Evaluation) -> Array:
+    """Each class's size, or 0 where there are no other cases."""
+    cells = evaluation.tables.cells
+    return np.asarray(cells.positives * (cells.negatives > 0))
+
+
+def _candidates(evaluation: Evaluation) -> Array:
+    """In a long tail of labels, the last has too few cases to show anything."""
+    judged = evaluation.judged_classes
+    judged = judged[_projectable(evaluation)[judged] > 0]
+    if evaluation.task is not Task.MULTILABEL:
+        return np.asarray(judged)
+    tables = evaluation.tables
+    telling = judged[(tables.class_rows[judged] >= FEWEST_CASES) & (tables.cells.tp[judged] > 0)]
+    return np.asarray(telling if len(telling) else judged)
+
+
 def _followed(evaluation: Evaluation, data: Dataset) -> list[int]:
     """The positive class and then the rarest; of equals, the one that the test overstates most."""
-    sizes = evaluation.confusion.cells.positives
-    if np.count_nonzero(sizes) < 2:
-        return []
-    shares = sizes if data.class_shares is None else data.class_shares
-    rarest = sorted(evaluation.judged_classes.tolist(), key=lambda c: (shares[c], -sizes[c]))
+    sizes, candidates = _projectable(evaluation), _candidates(evaluation)
+    shares = data.class_shares
+    shares = sizes if shares is None or evaluation.task is Task.MULTILABEL else shares
+    rarest = sorted(candidates.tolist(), key=lambda c: (shares[c], -sizes[c]))
     chosen = [data.target] if data.target is not None and sizes[data.target] else []
-    return list(dict.fromkeys([*chosen, *rarest]))[: FOLLOWED_CLASSES[evaluation.task]]
+    most = 1 if evaluation.task is Task.BINARY else FOLLOWED_CLASSES
+    return list(dict.fromkeys([*chosen, *rarest]))[:most]
 
 
 def followed_class(evaluation: Evaluation, data: Dataset) -> int:
@@ -58,9 +76,9 @@ def featured_classes(evaluations: Sequence[Evaluation], data: Dataset) -> list[i
     first = evaluations[0]
     if not (followed := _followed(first, data)) or first.task is Task.BINARY:
         return followed
-    judged, cells = first.judged_classes, [e.confusion.cells for e in evaluations]
+    judged, cells = _candidates(first), [e.tables.cells for e in evaluations]
     recalls = np.array([ratio(own.tp, own.positives)[judged] for own in cells])
-    sizes = first.confusion.cells.positives[judged]
+    sizes = first.tables.cells.positives[judged]
     by_weakness = np.lexsort([-sizes, np.nanmean(recalls, axis=0), np.nanmin(recalls, axis=0)])
     weakest = int(judged[by_weakness[0]])
     rare = [int(judged[sizes.argmin()])] if sizes.min() < RARE * sizes.mean() else []
@@ -71,13 +89,13 @@ def featured_classes(evaluations: Sequence[Evaluation], data: Dataset) -> list[i
 def sensitivities(
     evaluation: Evaluation, data: Dataset, featured: Sequence[int]
 ) -> tuple[Sensitivity, ...]:
-    followed, sizes = _followed(evaluation, data), evaluation.confusion.cells.positives
+    followed, sizes = _followed(evaluation, data), _projectable(evaluation)
     targets = dict.fromkeys([*followed, *(c for c in featured if followed and sizes[c])])
     return tuple(_sensitivity(evaluation, data, target) for target in targets)
 
 
 def _sensitivity(evaluation: Evaluation, data: Dataset, target: int) -> Sensitivity:
-    table, level = evaluation.confusion.against_rest(target), evaluation.level
+    table, level = evaluation.tables.against_rest(target), evaluation.level
     tested = float(table.cells.positives / table.cells.total)
     # With several classes the rest change their mix too, which one-against-rest cannot show.
     deployed = None if data.class_shares is None else float(data.class_shares[target]) or None

@@ -6,15 +6,18 @@ The two tests are taken as independent samples, so each change's interval joins 
 import datetime
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from reportgen.analysis.costs import cost_of
-from reportgen.analysis.evaluation import PER_CLASS, Evaluation
+from reportgen.analysis.evaluation import PER_CLASS
+from reportgen.analysis.kinds import KINDS
 from reportgen.analysis.rivals import OF_OWN_ROWS, unmeasured
 from reportgen.data.sample import Sample
 from reportgen.metrics import FIGURES, HEADLINE, METRICS
 from reportgen.results import (
+    ALL_CASES,
     COST,
     Analysis,
     Estimate,
@@ -24,6 +27,7 @@ from reportgen.results import (
     ModelResult,
     Movement,
     Results,
+    Task,
     TrendPoint,
 )
 from reportgen.spec.model import Spec
@@ -55,7 +59,8 @@ def _matched_names(now: Analysis, then: Analysis) -> dict[str, str]:
 
 def are_comparable(now: Analysis, then: Analysis) -> bool:
     """Whether their figures are of the same question: one positive class, or shared classes."""
-    return now.positive == then.positive and bool({*now.classes} & {*then.classes})
+    is_alike = (now.positive, now.is_multilabel) == (then.positive, then.is_multilabel)
+    return is_alike and bool({*now.classes} & {*then.classes})
 
 
 def earlier_model(now: Analysis, then: Analysis, name: str) -> ModelResult | None:
@@ -119,7 +124,7 @@ def _changes(
 ) -> Iterator[ModelChange]:
     """`headline` are the spec's own metrics, and `today` dates this review."""
     then = reviews[-1]
-    wanted = [now.basis.metric, *HEADLINE[now.task], "average_precision", *headline]
+    wanted = [now.basis.metric, *HEADLINE[now.task], "average_precision", "coverage", *headline]
     for model in now.models:
         if (earlier := earlier_model(now, then, model.name)) is None:
             continue
@@ -150,11 +155,11 @@ def _changes(
             if primary and primary.change.defined
             else None,
             classes=tuple(o["recall"] for o in by_class.values() if o["recall"].change.defined),
-            threshold_assumed=bool(now.positive)
+            threshold_assumed=now.has_thresholds
             and (model.threshold_assumed or _was_assumed(earlier, then)),
             metrics=tuple(m for i, m in overall.items() if i in METRICS and i in model.metrics),
             at_same_mix=_at_same_mix(now, then, model, earlier, wanted=wanted)
-            if same_classes
+            if same_classes and not now.is_multilabel
             else (),
             mix=_mix([own["prevalence"] for own in by_class.values()], now),
             same_classes=same_classes,
@@ -189,6 +194,9 @@ def _figures(
     is_alike = (basis.metric, basis.target) == (today.metric, today.target)
     if is_alike and review.deployment == like.deployment and model.name in basis.standings:
         found = {basis.metric: basis.standings[model.name]} | found
+    elif today.metric.endswith(ALL_CASES) and not today.target:
+        every = model.all_cases or model.judged_metrics  # the same, where all cases got an answer
+        found = ({today.metric: every[today.plain]} if today.plain in every else {}) | found
     return _at_level(found, review, like)
 
 
@@ -236,8 +244,11 @@ def _at_same_mix(
         return ()
     shares = np.array([model.per_class[label]["prevalence"].value for label in labels])
     earlier_labels = [earlier_label(now, then, label) for label in labels]
-    before = _projected(earlier, earlier_labels, shares / shares.sum(), level)
-    after = _projected(model, labels, shares / shares.sum(), level)
+    is_in_order = now.task is Task.ORDINAL and tuple(labels) == now.classes == then.classes
+    at_the_mix = partial(
+        _projected, shares=shares / shares.sum(), level=level, in_order=is_in_order
+    )
+    before, after = at_the_mix(earlier, earlier_labels), at_the_mix(model, labels)
     is_costed = COST in wanted and not (now.deployment.cost_columns or model.threshold_assumed)
     if is_costed and (costs := model.costs):
         before[COST], after[COST] = (cost_of(rates, costs) for rates in (before, after))
@@ -245,7 +256,9 @@ def _at_same_mix(
     return tuple(replace(moved, is_projected=True) for moved in found.values())
 
 
-def _projected(model: ModelResult, labels: Sequence[str], shares: Array, level: Level) -> Metrics:
+def _projected(
+    model: ModelResult, labels: Sequence[str], *, shares: Array, level: Level, in_order: bool
+) -> Metrics:
     """From the stored confusion matrix, with as many cases as each class effectively has."""
     stored = np.array(model.weighted_confusion or model.confusion, float)
     codes = [list(model.per_class).index(label) for label in labels]
@@ -258,4 +271,5 @@ def _projected(model: ModelResult, labels: Sequence[str], shares: Array, level: 
     cells = rates * np.array([[model.effective_cases[label]] for label in labels])
     truth, predicted = np.nonzero(cells)
     sample = Sample(truth=truth, predicted=predicted, design=Design(count=cells[truth, predicted]))
-    return Evaluation.of(sample, len(shares), level).at_mix(shares)
+    kind = KINDS[Task.ORDINAL if in_order else Task.of(len(shares))]
+    return kind(sample=sample, classes=len(shares), level=level).at_mix(shares)

@@ -16,7 +16,7 @@ from reportgen.analysis.recast import Evaluations, against_the_rest
 from reportgen.analysis.runs import Runs
 from reportgen.analysis.slices import crossed
 from reportgen.data.sample import Sample
-from reportgen.results import Analysis, Estimate, ModelChange, Movement, Pairing
+from reportgen.results import Analysis, Estimate, ModelChange, Movement, Pairing, Task
 from reportgen.stats.arrays import Array, groups
 
 # These rest only on the cases that are of a class or are given it, which are few of all the rows.
@@ -27,6 +27,7 @@ COMPLEMENTS = {
     "fdr": "precision",
     "false_omission_rate": "npv",
 }
+OF_A_GROUP = {Task.MULTICLASS: "accuracy", Task.ORDINAL: "within_one", Task.MULTILABEL: "f1_micro"}
 NO_ROWS = np.zeros(0, int)
 UNAVAILABLE = "this metric is not available for both models"
 
@@ -99,7 +100,8 @@ class Rivals:
     def of_class(self, target: int, metrics: Collection[str]) -> "Rivals":
         """One class against the rest, on the rows that `metrics` need."""
         narrowed = self
-        if self.challenger.classes > 2 and set(metrics) <= set(OF_OWN_ROWS):
+        has_several = self.challenger.task.unordered is Task.MULTICLASS
+        if has_several and set(metrics) <= set(OF_OWN_ROWS):
             rows = [found.get(target, NO_ROWS) for found in self._rows_by_label]
             parts = (rows, rows) if self.pairing.by else (rows[:2], rows[2:])
             own, other = (reduce(np.union1d, part) for part in parts)
@@ -136,13 +138,13 @@ class Rivals:
         return replace(other, metric=metric, before=before, after=after, change=change)
 
     def cases_of(self, target: int) -> int:
-        return int(self.challenger.confusion.class_rows[target])
+        return int(self.challenger.tables.class_rows[target])
 
     def broken_and_fixed(self) -> tuple[int, int] | tuple[None, None]:
         if not self.pairing.by:
             return None, None
         own, other = self.challenger.sample, self.champion.sample
-        is_right, was_right = own.predicted == own.truth, other.predicted == other.truth
+        is_right, was_right = own.is_right, other.is_right
         return own.design.cases(was_right & ~is_right), own.design.cases(is_right & ~was_right)
 
 
@@ -156,15 +158,17 @@ def against_champion(
 ) -> Iterator[ModelChange]:
     for name in (name for name in models if name != champion):
         rivals = Rivals.of(models, challenger=name, champion=champion)
-        is_assumed = bool(analysis.positive) and any(
+        is_assumed = analysis.has_thresholds and any(
             models[each].sample.threshold_assumed for each in (name, champion)
         )
+        # A label can be lost to false alarms without any other label's recall showing it.
+        of_a_class = "f1" if analysis.is_multilabel else "recall"
         by_class = {
             label: rivals.of_class(code, OF_OWN_ROWS).movements(OF_OWN_ROWS)
             for code, label in enumerate(analysis.classes)
         }
         recalls = (
-            replace(own["recall"], target=label, cases=rivals.cases_of(code))
+            replace(own[of_a_class], target=label, cases=rivals.cases_of(code))
             for code, (label, own) in enumerate(by_class.items())
         )
         in_groups = (
@@ -185,7 +189,7 @@ def against_champion(
                 for label, own in by_class.items()
             },
             primary=_primary(analysis, name, champion),
-            classes=tuple(moved for moved in recalls if moved.change.defined),
+            classes=tuple(moved for moved in recalls if moved.change.defined and moved.cases),
             groups=tuple(moved for moved in in_groups if moved.change.defined),
             threshold_assumed=is_assumed,
             shared=rivals.shared,
@@ -200,7 +204,7 @@ def against_champion(
 
 def _in_a_group(analysis: Analysis, part: Rivals, *, with_ranking: bool) -> Iterator[Movement]:
     if not analysis.positive:
-        yield from part.movements(["accuracy"]).values()
+        yield from part.movements([OF_A_GROUP[analysis.task]]).values()
         return
     found = part.movements(["specificity", "recall", *(["roc_auc"] if with_ranking else [])])
     for code, moved in enumerate([found.pop("specificity"), found.pop("recall")]):

@@ -31,6 +31,8 @@ class Runs:
     def hold_every_class(self, evaluation: Evaluation) -> bool:
         """Strays aside, so that one odd label cannot change the method."""
         runs, k, judged = self.resampling.runs, evaluation.classes, evaluation.judged_classes
+        if evaluation.sample.truth.ndim > 1:
+            return True  # each run's averages are over the labels that it has
         if runs * len(judged) > len(self.codes):
             return False
         filled = tally(combine(self.codes, runs, evaluation.sample.truth, k), runs * k) > 0
@@ -40,8 +42,8 @@ class Runs:
         """Each metric in each run, and NaN where it is undefined."""
 
         def value(run: Evaluation, metric: str) -> float:
-            of_labels = run.values_of(metric, run.confusion.cells)
-            return float(run.metrics([metric])[metric].value if of_labels is None else of_labels)
+            of_labels = run.value_of(metric)
+            return run.metrics([metric])[metric].value if of_labels is None else of_labels
 
         each = (evaluation.of_rows(rows) for _, rows in groups(self.codes, self.resampling.runs))
         table = np.array([[value(run, metric) for metric in metrics] for run in each])

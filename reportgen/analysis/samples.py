@@ -53,6 +53,14 @@ MEASURED = {
         "ece",
     ),
 }
+MEASURED[Task.ORDINAL] = (
+    "kappa_quadratic",
+    "mae",
+    "within_one",
+    "mean_error",
+    "accuracy",
+    "balanced_accuracy",
+)
 BANDS: tuple[Literal["small", "moderate", "large"], ...] = ("small", "moderate", "large")
 OF_TRAINING = (
     re.compile(r"\b(train(ing|ed)?|fit(ting|ted)?|in sample)\b"),
@@ -194,8 +202,8 @@ def _stated_chances(own: Pending, judged: Evaluation) -> Array | None:
     """Of being positive or, with several classes, of being labelled correctly."""
     score_type = judged.sample.score_type
     if own.score is None or score_type in (None, "rank"):
-        return own.confidence
-    if judged.task is Task.MULTICLASS:
+        return None if judged.task is Task.BINARY else own.confidence
+    if judged.task is not Task.BINARY:
         return np.asarray(own.score[np.arange(len(own.score)), own.predicted])
     return np.asarray(expit(own.score)) if score_type == "logit" else own.score
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.analysis import contrasts, group_scores, impact
 from reportgen.analysis.evaluation import Evaluation
-from reportgen.data.sample import Sample
+from reportgen.data.sample import Dataset, Sample
 from reportgen.results import Estimate, Gap, Slice, SmallGroup, Task
 from reportgen.stats import intervals
 from reportgen.stats.arrays import Array, combine, groups
@@ -36,8 +36,29 @@ MEASURED = {
         "f1_macro",
         "mcc",
     ),
+    Task.MULTILABEL: (
+        "f1_micro",
+        "f1_macro",
+        "precision_micro",
+        "recall_micro",
+        "subset_accuracy",
+        "hamming_loss",
+    ),
 }
-COMPARED = {Task.BINARY: ("recall", "fpr"), Task.MULTICLASS: ("accuracy",)}  # between groups
+MEASURED[Task.ORDINAL] = (
+    *MEASURED[Task.MULTICLASS],
+    "kappa_quadratic",
+    "mae",
+    "within_one",
+    "mean_error",
+)
+# Between groups.
+COMPARED = {
+    Task.BINARY: ("recall", "fpr"),
+    Task.MULTICLASS: ("accuracy",),
+    Task.ORDINAL: ("within_one",),
+    Task.MULTILABEL: ("f1_micro",),
+}
 MOST_RANKINGS = 2000  # groups times classes, beyond which a slicing gets no macro ROC AUC
 
 
@@ -61,13 +82,33 @@ class Group:
     result: Slice
     rates: dict[str, Rate]
     table: TwoByTwo | None  # of the positive class, if there is one
-    by_class: contrasts.ClassCases
+    by_class: dict[str, contrasts.ClassCases]
     scored: group_scores.Scored | None
     auc_variance: float
 
     @property
     def auc_weight(self) -> float:
         return self.scored.auc_weight if self.scored else 0.0
+
+
+def asked_of(
+    evaluation: Evaluation, data: Dataset, *, followed: int, gated: Collection[str] = ()
+) -> Asked:
+    """`followed` is the positive class, or the one that stands for it."""
+    # A stray label or an unused class must not hide a group in which the rare class is missed.
+    two = evaluation.task is Task.BINARY or (
+        evaluation.task is Task.MULTICLASS and len(evaluation.judged_classes) == 2
+    )
+    positive = followed if two else None
+    return Asked(
+        classes=data.classes,
+        gated=gated,
+        positive=positive,
+        outcome=positive if data.favourable is None else data.favourable,
+        matching_threshold=impact.matching_threshold(evaluation) if data.protected else None,
+        band_edges=group_scores.band_edges(evaluation),
+        scores_decide=group_scores.scores_decide(evaluation),
+    )
 
 
 def crossed(sample: Sample, columns: tuple[str, ...]) -> Iterator[tuple[dict[str, str], Array]]:
@@ -131,18 +172,12 @@ def _group(by: dict[str, str], part: Evaluation, wanted: Collection[str], asked:
         calibration=scored.calibration if scored else None,
         scores_decide=scored is not None and asked.scores_decide,
     )
-    rates, cells, ranking = rates_of(part), part.confusion.cells, part.ranking
-    scale = rates["accuracy"].cases / cells.positives.sum()
+    rates, ranking = rates_of(part), part.ranking
     return Group(
         result=result,
         rates=rates,
         table=None if asked.positive is None else part.confusion.against_rest(asked.positive),
-        by_class=contrasts.ClassCases(
-            rows=part.confusion.class_rows,
-            mass=cells.positives,
-            cases=cells.positives * scale,
-            right=cells.tp * scale,
-        ),
+        by_class=part.class_cases(),
         scored=scored,
         auc_variance=ranking.variance(ranking.auc.influence) if ranking else np.nan,
     )
@@ -153,7 +188,11 @@ def _compared(found: list[Group], task: Task) -> list[Slice]:
     if tables := [group.table for group in found if group.table]:
         by_labels = contrasts.of_two_classes(tables)
     else:
-        by_labels = contrasts.of_several_classes([group.by_class for group in found])
+        each = (
+            contrasts.of_several_classes(metric, [group.by_class[metric] for group in found])
+            for metric in found[0].by_class
+        )
+        by_labels = (sum(own, ()) for own in zip(*each, strict=True))
     results = [replace(g.result, contrasts=own) for g, own in zip(found, by_labels, strict=True)]
     if not (scored := [group.scored for group in found if group.scored]):
         return results
@@ -172,10 +211,12 @@ def _with_impact(results: list[Slice], level: Level) -> list[Slice]:
 
 def gaps(columns: tuple[str, ...], found: list[Group], task: Task) -> Iterator[Gap]:
     usable = [group.result for group in found if not group.result.small]
-    if len(usable) < 2:
-        return
     for metric in COMPARED[task]:
-        ordered = sorted(usable, key=lambda s: s.metrics[metric].value)
+        ordered = sorted(
+            (s for s in usable if s.metrics[metric].defined), key=lambda s: s.metrics[metric].value
+        )
+        if len(ordered) < 2:
+            continue
         low, high = ordered[0].metrics[metric], ordered[-1].metrics[metric]
         interval = intervals.difference(
             high.value, (high.low, high.high), low.value, (low.low, low.high)

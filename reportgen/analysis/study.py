@@ -4,19 +4,22 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 
+import numpy as np
+
 from reportgen.analysis import (
+    answers,
     drift,
-    group_scores,
-    impact,
     population,
     prevalence,
     reference,
     runs,
     samples,
     scale,
+    segments,
     simpson,
     slices,
 )
+from reportgen.analysis.all_cases import AllCases, on_all_cases, suffixed
 from reportgen.analysis.basis import basis
 from reportgen.analysis.calibration import calibration
 from reportgen.analysis.capacity import Budget, Reviewed, reviewed
@@ -25,13 +28,17 @@ from reportgen.analysis.costs import costs
 from reportgen.analysis.curves import curves
 from reportgen.analysis.evaluation import BinaryEvaluation, Evaluation
 from reportgen.analysis.grades import grades
+from reportgen.analysis.kinds import evaluated
 from reportgen.analysis.leakage import leakage
+from reportgen.analysis.multilabel import MultilabelEvaluation
+from reportgen.analysis.referral import referral
 from reportgen.analysis.rivals import against_champion
 from reportgen.analysis.slices import Group
 from reportgen.analysis.thresholds import thresholds
+from reportgen.data import abstention
 from reportgen.data.sample import Dataset, Sample
 from reportgen.metrics import METRICS
-from reportgen.metrics.caveats import with_caveats
+from reportgen.metrics.caveats import with_caveats, with_label_caveats
 from reportgen.results import (
     Analysis,
     Costs,
@@ -41,6 +48,7 @@ from reportgen.results import (
     Pairing,
     Reversal,
     SampleResult,
+    Series,
     Task,
     Thresholds,
 )
@@ -55,15 +63,16 @@ def analyse(
     data: Dataset, spec: Spec, progress: Callable[[str], None] = lambda _: None
 ) -> Analysis:
     level = Level(confidence=spec.confidence, seed=spec.seed)
-    evaluations = {
-        name: Evaluation.of(s, len(data.classes), level) for name, s in data.samples.items()
-    }
+    evaluations, every = evaluated(data, level), on_all_cases(data, level)
     groups, deployed = {}, {}
     for name, evaluation in evaluations.items():
         progress(f"Analysing {name}")
         deployed[name] = population.reweighted(evaluation, data.population)
         groups[name] = _slicings(evaluation, deployed[name], data, spec)
-    pairings, comparisons = compare(evaluations, spec.champion, data.classes)
+    # Models that answer different cases can only be compared on all of them.
+    pairings, comparisons = compare(every or evaluations, spec.champion, data.classes)
+    if every:
+        comparisons = [replace(c, metric=suffixed(c.metric)) for c in comparisons]
     featured = prevalence.featured_classes(list(deployed.values()), data)
     within_budget, models = _within_budget(deployed, data, spec), []
     for (name, evaluation), test_set in zip(
@@ -83,7 +92,14 @@ def analyse(
                 spec=spec,
             )
         )
-    task = Task.of(len(data.classes))
+    outside = answers.outside(data)
+    models = [
+        replace(
+            _with_answers(model, every.get(model.name), data, spec), outside=outside.get(model.name)
+        )
+        for model in models
+    ]
+    task = data.task
     shares, columns = (
         data.class_shares,
         spec.deployment.costs.columns if spec.deployment.costs else {},
@@ -97,11 +113,16 @@ def analyse(
         deployment=Deployment(
             class_shares=None
             if shares is None
-            else dict(zip(data.classes, series(shares), strict=True)),
+            else {
+                label: share
+                for label, share in zip(data.classes, series(shares), strict=True)
+                if share or task is not Task.MULTILABEL
+            },
             false_positive_cost=fixed.get("false_positive"),
             false_negative_cost=fixed.get("false_negative"),
-            capacity=spec.deployment.capacity,
+            capacity=_capacity_for_flags(data, spec),
             cost_columns=columns,
+            referral_capacity=None if _capacity_for_flags(data, spec) else spec.deployment.capacity,
         ),
         small_group=slices.SMALL,
         protected=data.protected,
@@ -115,17 +136,19 @@ def analyse(
             models,
             tested=evaluations,
             deployed=deployed,
+            every=every,
             reviewed=within_budget,
             data=data,
             spec=spec,
         ),
         featured_classes=tuple(data.classes[c] for c in featured),
+        likely_task=data.likely_task,
     )
     if spec.champion is None:
         return analysis
     progress(f"Comparing with {spec.champion}")
     changes = against_champion(
-        analysis, evaluations, champion=spec.champion, slicings=data.slicings
+        analysis, every or evaluations, champion=spec.champion, slicings=data.slicings
     )
     return replace(analysis, changes=tuple(changes))
 
@@ -137,18 +160,8 @@ def _slicings(evaluation: Evaluation, deployed: Evaluation, data: Dataset, spec:
     present = [columns for columns in wanted if set(columns) <= evaluation.sample.slices.keys()]
     if not present:
         return {}
-    # A stray label or an unused class must not hide a group in which the rare class is missed.
-    two = evaluation.task is Task.BINARY or len(evaluation.judged_classes) == 2
-    positive = prevalence.followed_class(deployed, data) if two else None
-    asked = slices.Asked(
-        classes=data.classes,
-        gated=gated,
-        positive=positive,
-        outcome=positive if data.favourable is None else data.favourable,
-        matching_threshold=impact.matching_threshold(evaluation) if data.protected else None,
-        band_edges=group_scores.band_edges(evaluation),
-        scores_decide=group_scores.scores_decide(evaluation),
-    )
+    followed = prevalence.followed_class(deployed, data)
+    asked = slices.asked_of(evaluation, data, followed=followed, gated=gated)
     return {columns: slices.measure(evaluation, columns, asked) for columns in present}
 
 
@@ -175,7 +188,14 @@ def _model(
     data: Dataset,
     spec: Spec,
 ) -> ModelResult:
-    sample, confusion, classes = evaluation.sample, evaluation.confusion, data.classes
+    sample, classes = evaluation.sample, data.classes
+    tagging = evaluation.tagging() if isinstance(evaluation, MultilabelEvaluation) else None
+    matrix, weighted_matrix = _matrices(evaluation)
+    searched = (
+        segments.search(evaluation, data, followed=prevalence.followed_class(deployed, data))
+        if spec.segments
+        else None
+    )
     at_thresholds, at_costs = _at_other_thresholds(evaluation, deployed, data, spec)
     untied = at_thresholds.capacity if at_thresholds else None
     sensitivity = prevalence.sensitivities(deployed, data, featured)
@@ -195,10 +215,8 @@ def _model(
         threshold_assumed=sample.threshold_assumed,
         score_type=sample.score_type,
         lower_is_positive=sample.lower_is_positive,
-        confusion=tuple(map(tuple, confusion.matrix(confusion.rows).astype(int).tolist())),
-        weighted_confusion=None
-        if sample.design.weight is None
-        else tuple(map(series, confusion.matrix(confusion.mass))),
+        confusion=matrix,
+        weighted_confusion=weighted_matrix,
         class_counts={label: evaluation.counts(c) for c, label in enumerate(classes)},
         effective_cases={label: evaluation.effective_cases(c) for c, label in enumerate(classes)},
         subjects=dict(zip(classes, evaluation.subjects, strict=True))
@@ -206,11 +224,11 @@ def _model(
         else None,
         classes_left_out=tuple(
             label
-            for label, size in zip(classes, confusion.cells.positives, strict=True)
+            for label, size in zip(classes, evaluation.tables.cells.positives, strict=True)
             if not size
         ),
         stray_classes=tuple(compress(classes, evaluation.strays)),
-        metrics=with_caveats(evaluation.metrics(), confusion, has_scores=sample.score is not None),
+        metrics=_metrics(evaluation),
         without_strays=_without_strays(evaluation),
         per_class={label: evaluation.of_class(c) for c, label in enumerate(classes)},
         baseline=evaluation.baseline(_asked_for(spec)),
@@ -240,7 +258,59 @@ def _model(
         samples=beside,
         judged_sample=judged_sample,
         grades=grades(evaluation),
+        tagging=tagging,
+        segments=searched.segments if searched else (),
+        segment_search=searched.extent if searched else None,
     )
+
+
+def _matrices(
+    evaluation: Evaluation,
+) -> tuple[tuple[tuple[int, ...], ...], tuple[Series, ...] | None]:
+    """As counted, and with any weights. Each of several labels has a row of tp, fn, fp and tn."""
+    if isinstance(evaluation, MultilabelEvaluation):
+        rows, mass = np.zeros((0, 0)), np.column_stack(evaluation.tables.cells)
+    else:
+        confusion = evaluation.confusion
+        rows, mass = confusion.matrix(confusion.rows), confusion.matrix(confusion.mass)
+    is_weighted = evaluation.sample.design.weight is not None
+    return tuple(map(tuple, rows.astype(int).tolist())), tuple(
+        map(series, mass)
+    ) if is_weighted else None
+
+
+def _metrics(evaluation: Evaluation) -> Metrics:
+    found = evaluation.metrics()
+    if isinstance(evaluation, MultilabelEvaluation):
+        return with_label_caveats(found, evaluation.tables)
+    return with_caveats(found, evaluation.confusion, has_scores=evaluation.sample.score is not None)
+
+
+def _with_answers(
+    model: ModelResult, every: AllCases | None, data: Dataset, spec: Spec
+) -> ModelResult:
+    """The figures on all cases, and what handing some to people would do."""
+    sample, k = data.samples[model.name], len(data.classes)
+    if every or sample.gives_confidence or (spec.deployment.capacity and k > 2):
+        asked = data.questioned.get(model.name) or abstention.questioned(sample, k)
+        level = Level(confidence=spec.confidence, seed=spec.seed)
+        model = replace(model, referral=referral(asked, k, level, spec.deployment.capacity))
+    if every is None:
+        return model
+    figures = every.metrics()
+    baseline = every.baseline(list(figures), always=data.classes.index(model.majority))
+    return replace(
+        model,
+        metrics=model.metrics | {"coverage": figures["coverage"]},
+        baseline=model.baseline | {suffixed(i): found for i, found in baseline.items()},
+        all_cases=figures,
+        answering=answers.answering(model.name, every, data, spec),
+    )
+
+
+def _capacity_for_flags(data: Dataset, spec: Spec) -> float | None:
+    is_for_flags = data.task is Task.BINARY and not data.questioned
+    return spec.deployment.capacity if is_for_flags else None
 
 
 def _trained_on(name: str, data: Dataset, beside: Sequence[SampleResult]) -> float | None:
@@ -272,9 +342,9 @@ def _deployed_prevalence(data: Dataset) -> float | None:
 def _within_budget(
     deployed: Mapping[str, Evaluation], data: Dataset, spec: Spec
 ) -> dict[str, Reviewed]:
-    if not spec.deployment.capacity:
+    if not (capacity := _capacity_for_flags(data, spec)):
         return {}
-    budget = Budget(capacity=spec.deployment.capacity, prevalence=_deployed_prevalence(data))
+    budget = Budget(capacity=capacity, prevalence=_deployed_prevalence(data))
     return {
         name: found
         for name, evaluation in deployed.items()
@@ -290,7 +360,7 @@ def _at_other_thresholds(
         return None, None
     share, stated = _deployed_prevalence(data), spec.deployment
     return (
-        thresholds(tested, deployed, prevalence=share, capacity=stated.capacity),
+        thresholds(tested, deployed, prevalence=share, capacity=_capacity_for_flags(data, spec)),
         costs(deployed, stated.costs, prevalence=share) if stated.costs else None,
     )
 

@@ -12,14 +12,16 @@ from reportgen.checks.base import (
 )
 from reportgen.checks.rivalry import Edge
 from reportgen.metrics import best_first, in_prose, shown_figure
-from reportgen.results import Analysis, ModelResult, Severity
+from reportgen.results import Analysis, ModelResult, Severity, Task
 from reportgen.wording import Prose, cases_found, model_name, percent, say
 
-OF_PREDICTIONS = "balanced_accuracy"
+OF_PREDICTIONS, OF_RATINGS = "balanced_accuracy", "kappa_quadratic"
 
 
 def _of_skill(analysis: Analysis) -> str:
     """The metric that skill is compared on. A threshold that nobody chose does not decide."""
+    if analysis.task is Task.ORDINAL:
+        return OF_RATINGS
     models, ranking = best_first(analysis, OF_PREDICTIONS), rivalry.OF_RANKING[analysis.task]
     all_rank = len(best_first(analysis, ranking)) == len(analysis.models) == len(models)
     return ranking if all_rank and any(m.threshold_assumed for m in models) else OF_PREDICTIONS
@@ -30,13 +32,16 @@ def run(given: CheckInput) -> Answer:
     by_skill = best_first(analysis, basis)
     if len(by_skill) < 2:
         return NotApplicable(NEEDS_TWO_MODELS)
+    if any(model.rows < model.tested for model in analysis.models):
+        return NotApplicable("needs models that answer every case")
     skilful = by_skill[0]
     accurate = max(by_skill, key=lambda m: m.metrics["accuracy"].value)
     if accurate is skilful:
         return Passed("accuracy and skill put the same model first")
     gap = rivalry.gap_of_any(analysis, basis, model=skilful, rival=accurate)
     # Skill runs from 0 to 1 as the metric runs from guessing to 1.
-    guessing = 1 / max(len(skilful.judged_classes), 2) if basis == OF_PREDICTIONS else 0.5
+    evenly = 1 / max(len(skilful.judged_classes), 2)
+    guessing = {OF_PREDICTIONS: evenly, OF_RATINGS: 0}.get(basis, 0.5)
     limit, lead = given.limits["gap"] * (1 - guessing), gap.estimate.value
     looks = (len(by_skill) - 1) / 2  # which makes every pair a look
     assert gap.comparison.p_value is not None
@@ -139,7 +144,7 @@ CHECK = Check(
     explanation=(
         "Accuracy rewards siding with the common class. Fires when another model's skill is "
         "clearly higher: its informedness or, where a threshold was assumed and every model has "
-        "scores, twice its ROC AUC less 1."
+        "scores, twice its ROC AUC less 1; for ordered classes, its quadratic kappa."
     ),
     limits={"gap": Limit(default=0.1, meaning="the lead in skill"), "alpha": SIGNIFICANCE},
     explained_by=["accuracy-misleading", "different-test-sets"],

@@ -1,6 +1,6 @@
 """What a check declares, and what it may answer."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -10,6 +10,7 @@ from reportgen.wording import Prose, together
 
 # A dozen checks share a 5% chance of any false alarm in a report.
 ALPHA = 0.005
+ONE_LABEL, ANY_TASK = (Task.BINARY, Task.MULTICLASS, Task.ORDINAL), tuple(Task)
 NEEDS_TWO_MODELS = "needs a second model"
 
 
@@ -37,6 +38,7 @@ class Fired:
     columns: Sequence[str] = ()  # the slice columns that it is about
     in_short: str = ""  # a few words for the model's verdict, where it quotes the check
     step: str = ""  # in place of the check's own
+    section: str = ""  # likewise
     same_cause: Sequence[str] = ()  # of the check's `explained_by`: those the data bears out
 
 
@@ -113,7 +115,7 @@ class Check:
     section: str
     step: str
     run: Callable[[CheckInput], Answer]
-    task: Task | None = None  # the only kind that it applies to
+    tasks: Collection[Task] = ONE_LABEL  # the kinds that it applies to
     scope: Literal["model", "data", "report"] = "model"
     limits: Mapping[str, Limit] = field(default_factory=dict)
     explained_by: Sequence[str] = ()

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 
 from reportgen.checks import doubt, rivalry
 from reportgen.checks.base import (
+    ANY_TASK,
     NEEDS_TWO_MODELS,
     Answer,
     Check,
@@ -346,5 +347,6 @@ CHECK = Check(
     scope="report",
     section="comparison",
     step="Compare the models again before choosing.",
+    tasks=ANY_TASK,
     run=run,
 )

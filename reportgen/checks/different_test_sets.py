@@ -2,6 +2,7 @@ from dataclasses import asdict
 
 from reportgen.checks import skill
 from reportgen.checks.base import (
+    ANY_TASK,
     NEEDS_TWO_MODELS,
     Answer,
     Check,
@@ -21,9 +22,7 @@ def _unmatched(analysis: Analysis, pairing: Pairing) -> str:
     rare = skill.rarest(a)
 
     def size(model: ModelResult) -> str:
-        return (
-            f"{plural(model.rows, 'case')} ({model.class_counts[rare].positives:,} {quoted(rare)})"
-        )
+        return f"{plural(model.tested, 'case')} ({model.cases_in(rare):,} {quoted(rare)})"
 
     return say(
         "{a} has {a_cases} and {b} has {b_cases}; none could be matched.",
@@ -105,5 +104,6 @@ CHECK = Check(
     scope="report",
     section="comparison",
     step="Score every model on one test set.",
+    tasks=ANY_TASK,
     run=run,
 )

@@ -1,4 +1,13 @@
-from reportgen.checks.base import Answer, Check, CheckInput, Fired, Limit, NotApplicable, Passed
+from reportgen.checks.base import (
+    ANY_TASK,
+    Answer,
+    Check,
+    CheckInput,
+    Fired,
+    Limit,
+    NotApplicable,
+    Passed,
+)
 from reportgen.checks.train_test_overlap import without_them
 from reportgen.results import Limits, ModelResult, Repeats
 from reportgen.wording import plural, rough_percent
@@ -97,5 +106,6 @@ CHECK = Check(
     scope="data",
     section="leakage",
     step="Remove the repeated rows, and test again.",
+    tasks=ANY_TASK,
     run=run,
 )

@@ -1,8 +1,9 @@
 from reportgen.checks import doubt
-from reportgen.checks.base import Answer, Check, CheckInput, Fired, Limit, Passed
+from reportgen.checks.base import ANY_TASK, Answer, Check, CheckInput, Fired, Limit, Passed
 from reportgen.results import ModelResult, Task
-from reportgen.wording import joined, number, plural, points, quoted
+from reportgen.wording import joined, kind_of_class, number, plural, points, quoted
 
+TAIL = 0.1  # of several labels a case, rare ones that make up less than this share are a note
 ENOUGH = 100  # independent cases, at which Wilson's 95% interval is within 10 points of any recall
 
 
@@ -36,6 +37,7 @@ def run(given: CheckInput) -> Answer:
     rows = {label: counts.positives for label, counts in model.class_counts.items()}
     # Further rows of one subject are not further evidence to speak of.
     sizes = {label: n for label, n in (model.subjects or rows).items() if label not in left_out}
+    kind, kinds = kind_of_class(model)
     unit = "subject" if model.subjects else "case"
     few = {
         label: sizes[label]
@@ -43,11 +45,11 @@ def run(given: CheckInput) -> Answer:
         if sizes[label] < needed
     }
     if not few:
-        return Passed(f"every class has at least {plural(min(sizes.values()), unit)}")
+        return Passed(f"every {kind} has at least {plural(min(sizes.values()), unit)}")
     label, count = next(iter(few.items()))
     detail = _how_few(model, label, count)
     if len(few) > 1:
-        others = plural(len(few) - 1, "other class has", "other classes have")
+        others = plural(len(few) - 1, f"other {kind} has", f"other {kinds} have")
         detail += f" {others} fewer than {number(needed)} too."
     more = _how_many_more(model, label, count, unit=unit)
     advice = f"Go by the intervals, or collect more: {more}"
@@ -63,8 +65,9 @@ def run(given: CheckInput) -> Answer:
         headline = f"Only {plural(count, f'{quoted(label)} {unit}')} to judge by"
     else:
         headline = f"No {quoted(label)} cases to judge by"
+    is_a_tail = model.tagging and sum(few.values()) < TAIL * sum(sizes.values())
     return Fired(
-        severity="warning",
+        severity="note" if is_a_tail else "warning",
         headline=headline,
         detail=detail,
         advice=advice,
@@ -81,5 +84,6 @@ CHECK = Check(
     scope="data",
     section="confusion",
     step="Test on more cases of the rare classes.",
+    tasks=ANY_TASK,
     run=run,
 )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from reportgen.checks.base import (
+    ANY_TASK,
     SIGNIFICANCE,
     Answer,
     CannotTell,
@@ -249,7 +250,7 @@ def _passed(given: CheckInput, slicings: Sequence[Sequence[Slice]], looks: int) 
 def run(given: CheckInput) -> Answer:
     slicings = by_slicing(part for part in given.model.slices if part.selection)
     if not slicings:
-        several = given.analysis.task is Task.MULTICLASS
+        several = given.analysis.task is not Task.BINARY
         return NotApplicable(
             "needs slices with two or more values" + (", and favourable" if several else "")
         )
@@ -297,5 +298,6 @@ CHECK = Check(
     },
     section="slices",
     step="Have the difference between the groups justified or removed.",
+    tasks=ANY_TASK,
     run=run,
 )

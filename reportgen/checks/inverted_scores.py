@@ -1,5 +1,14 @@
 from reportgen.checks import doubt
-from reportgen.checks.base import Answer, Check, CheckInput, Fired, Limit, NotApplicable, Passed
+from reportgen.checks.base import (
+    ANY_TASK,
+    Answer,
+    Check,
+    CheckInput,
+    Fired,
+    Limit,
+    NotApplicable,
+    Passed,
+)
 from reportgen.metrics import shown_figure, without_classes
 from reportgen.wording import decimal, plural, quoted, rough_percent
 
@@ -58,5 +67,6 @@ CHECK = Check(
     },
     section="performance",
     step="Check which class the scores belong to.",
+    tasks=ANY_TASK,
     run=run,
 )

@@ -91,7 +91,7 @@ CHECK = Check(
         ),
     },
     explained_by=["inverted-scores", "no-skill", "accuracy-misleading", "costly-threshold"],
-    task=Task.BINARY,
+    tasks=[Task.BINARY],
     section="confusion",
     step="Decide whether this trade of misses against false alarms is the one you want.",
     run=run,

@@ -1,9 +1,18 @@
 from reportgen.checks import doubt, skill
-from reportgen.checks.base import Answer, Check, CheckInput, Fired, Limit, NotApplicable, Passed
+from reportgen.checks.base import (
+    ANY_TASK,
+    Answer,
+    Check,
+    CheckInput,
+    Fired,
+    Limit,
+    NotApplicable,
+    Passed,
+)
 from reportgen.checks.skill import Measured
 from reportgen.metrics import without_classes
 from reportgen.results import Severity, Task
-from reportgen.wording import cases_found, cases_of, decimal, how_many, plural, rough_percent
+from reportgen.wording import cases_found, cases_of, decimal, how_many, plural
 
 SHRUNK = 1.1  # a score interval from few cases is narrower than its standard error implies
 
@@ -21,9 +30,7 @@ def _against_guessing(given: CheckInput) -> str:
         found = cases_found(model, given.positive)
         others = cases_of(given.analysis.classes[0], c.negatives)
         return f"It flags {found} and {alarms} of the {others}."
-    metric = without_classes("balanced accuracy", model.stray_classes)
-    own = rough_percent(model.judged_metrics["balanced_accuracy"].value)
-    guessing = rough_percent(1 / len(model.judged_classes))
+    metric, own, guessing = skill.in_figures(given.analysis, model)
     return f"Its {metric} on {cases} is {own}; guessing gets {guessing}."
 
 
@@ -57,7 +64,7 @@ def run(given: CheckInput) -> Answer:
         )
 
     if found.is_shown:
-        used = "at ranking" if model.threshold_assumed else "in its predictions"
+        used = "at ranking" if skill.goes_by_ranking(model) else "in its predictions"
         return Passed(f"it clearly beats guessing, with {found.size} skill {used}")
     if not found.is_absent:
         needed = _cases_needed(model.distinct_cases, found)
@@ -96,9 +103,10 @@ CHECK = Check(
     question="Is the model shown to be better than guessing?",
     explanation=(
         "Judged by informedness, which is 0 for any guessing strategy at any class mix, and never "
-        "by accuracy. Where nobody chose a threshold, it is judged by the ranking, as twice the "
-        "ROC AUC less 1. Fires when the 95% interval reaches 0: critical if the interval also "
-        "rules out useful skill, and a warning if there is too little data to know."
+        "by accuracy; ordered classes by quadratic kappa. Where nobody chose a threshold, it is "
+        "judged by the ranking, as twice the ROC AUC less 1. Fires when the 95% interval reaches "
+        "0: critical if the interval also rules out useful skill, and a warning if there is too "
+        "little data to know."
     ),
     limits={
         "useful_skill": Limit(
@@ -113,5 +121,6 @@ CHECK = Check(
     explained_by=["inverted-scores", "accuracy-misleading"],
     section="performance",
     step="Test on more cases.",
+    tasks=ANY_TASK,
     run=run,
 )

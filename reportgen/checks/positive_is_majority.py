@@ -39,7 +39,7 @@ CHECK = Check(
         ),
     },
     scope="data",
-    task=Task.BINARY,
+    tasks=[Task.BINARY],
     section="confusion",
     step="Check that the right class is set as positive.",
     run=run,

@@ -1,5 +1,14 @@
 from reportgen.checks import doubt, skill
-from reportgen.checks.base import Answer, Check, CheckInput, Fired, Limit, NotApplicable, Passed
+from reportgen.checks.base import (
+    ANY_TASK,
+    Answer,
+    Check,
+    CheckInput,
+    Fired,
+    Limit,
+    NotApplicable,
+    Passed,
+)
 from reportgen.results import DEPLOYED, Task
 from reportgen.wording import capitalised, expected, quoted, rough_percent
 
@@ -73,5 +82,6 @@ CHECK = Check(
     explained_by=["inverted-scores", "no-skill", "accuracy-misleading"],
     section="imbalance",
     step="Make sure that you can live with the false alarms in deployment.",
+    tasks=ANY_TASK,
     run=run,
 )

@@ -17,7 +17,7 @@ from reportgen.stats import differences
 from reportgen.stats.intervals import Level
 
 CHECK_ID = "difference-not-significant"  # whose limits say what a lead is
-OF_RANKING = {Task.BINARY: "roc_auc", Task.MULTICLASS: "roc_auc_macro"}
+OF_RANKING = dict.fromkeys(Task, "roc_auc_macro") | {Task.BINARY: "roc_auc"}
 
 
 def alpha(limits: Limits) -> float:
@@ -116,4 +116,4 @@ def cases_behind(analysis: Analysis, a: str, b: str) -> float:
     for pairing in analysis.pairings:
         if {pairing.a, pairing.b} == {a, b} and pairing.by:
             return pairing.shared / (pairing.resampling.repeats if pairing.resampling else 1)
-    return max(analysis.model(a).rows, analysis.model(b).rows)
+    return max(analysis.model(a).tested, analysis.model(b).tested)

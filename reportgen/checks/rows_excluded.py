@@ -1,4 +1,4 @@
-from reportgen.checks.base import Answer, Check, CheckInput, Fired, Limit, Passed
+from reportgen.checks.base import ANY_TASK, Answer, Check, CheckInput, Fired, Limit, Passed
 from reportgen.wording import joined, plural, rough_percent
 
 
@@ -6,7 +6,7 @@ def run(given: CheckInput) -> Answer:
     model = given.model
     if not model.excluded_rows:
         return Passed("every row was used")
-    total = model.rows + model.excluded_rows
+    total = model.tested + model.excluded_rows
     share = model.excluded_rows / total
     reasons = joined(f"{rows:,} had {reason}" for reason, rows in model.exclusions.items())
     unlabelled = model.unlabelled.flagged + model.unlabelled.unflagged if model.unlabelled else 0
@@ -36,5 +36,6 @@ CHECK = Check(
     scope="data",
     section="data",
     step="Find out whether the rows that were left out are like the rest.",
+    tasks=ANY_TASK,
     run=run,
 )

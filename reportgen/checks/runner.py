@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 from reportgen.checks import catalogue
 from reportgen.checks.base import Answer, Check, CheckInput, NotApplicable
-from reportgen.results import Analysis, Limits, ModelResult, Task
-
-NEEDS = {Task.BINARY: "needs exactly two classes", Task.MULTICLASS: "needs three or more classes"}
+from reportgen.results import Analysis, Limits, ModelResult
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,10 +28,16 @@ def run_checks(analysis: Analysis, limits: Limits) -> list[Answered]:
     return [each for check in catalogue().values() for each in _answers(check, analysis, limits)]
 
 
+def _needs(check: Check, analysis: Analysis) -> str:
+    if analysis.is_multilabel:
+        return "needs one label a case"
+    return "needs three or more classes" if analysis.positive else "needs exactly two classes"
+
+
 def _answers(check: Check, analysis: Analysis, limits: Limits) -> Iterator[Answered]:
     def ask(model: ModelResult) -> Answer:
-        if check.task and check.task is not analysis.task:
-            return NotApplicable(NEEDS[check.task])
+        if analysis.task not in check.tasks:
+            return NotApplicable(_needs(check, analysis))
         return check.run(CheckInput.of(check.id, analysis, model, limits))
 
     models = analysis.models[:1] if check.scope == "report" else analysis.models

@@ -100,7 +100,7 @@ CHECK = Check(
         "gap": Limit(default=0.1, meaning="how much more often the label is missing on one side"),
         "alpha": SIGNIFICANCE,
     },
-    task=Task.BINARY,
+    tasks=[Task.BINARY],
     section="drift",
     step="Label a random sample of the unchecked cases, and test again.",
     run=run,

@@ -7,7 +7,9 @@ held to one margin: the `useful_skill` of no-skill.
 import math
 from dataclasses import dataclass
 
-from reportgen.results import Limits, ModelResult
+from reportgen.metrics import without_classes
+from reportgen.results import Analysis, Limits, ModelResult, Task
+from reportgen.wording import decimal, rough_percent
 
 SIZES = {"weak": 0.0, "moderate": 0.3, "strong": 0.6}  # from the margin up, where each begins
 
@@ -57,7 +59,7 @@ class Measured:
 
 
 def of_predictions(model: ModelResult, limits: Limits) -> Measured:
-    """Informedness."""
+    """Informedness, or quadratic kappa."""
     return Measured(
         value=model.skill.value,
         low=model.skill.low,
@@ -78,6 +80,24 @@ def of_ranking(model: ModelResult, limits: Limits) -> Measured | None:
         high=2 * auc.high - 1,
         margin=limits["no-skill"]["useful_skill"],
         is_constant=auc.value == 0.5 and model.names_one_class,
+    )
+
+
+def goes_by_ranking(model: ModelResult) -> bool:
+    """Ordered classes never do: the highest score is how such a model is used."""
+    return model.threshold_assumed and model.skill.roc_auc is not None
+
+
+def in_figures(analysis: Analysis, model: ModelResult) -> tuple[str, str, str]:
+    """The name of the figure behind the skill of its predictions, its value, and guessing's."""
+    if analysis.task is Task.ORDINAL:
+        return "quadratic kappa", decimal(model.skill.value), "0"
+    if analysis.is_multilabel:
+        return "informedness", decimal(model.skill.value), "0"
+    return (
+        without_classes("balanced accuracy", model.stray_classes),
+        rough_percent(model.judged_metrics["balanced_accuracy"].value),
+        rough_percent(1 / len(model.judged_classes)),
     )
 
 

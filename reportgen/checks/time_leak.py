@@ -1,6 +1,15 @@
 from dataclasses import asdict
 
-from reportgen.checks.base import Answer, Check, CheckInput, Fired, Limit, NotApplicable, Passed
+from reportgen.checks.base import (
+    ANY_TASK,
+    Answer,
+    Check,
+    CheckInput,
+    Fired,
+    Limit,
+    NotApplicable,
+    Passed,
+)
 from reportgen.wording import plural
 
 
@@ -43,5 +52,6 @@ CHECK = Check(
     scope="data",
     section="leakage",
     step="Train on the earlier period, and test on the later one.",
+    tasks=ANY_TASK,
     run=run,
 )

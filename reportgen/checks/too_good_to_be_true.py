@@ -1,7 +1,16 @@
 from collections.abc import Iterator
 
 from reportgen.checks import doubt, feature_leaks_label
-from reportgen.checks.base import Answer, Check, CheckInput, Fired, Limit, NotApplicable, Passed
+from reportgen.checks.base import (
+    ANY_TASK,
+    Answer,
+    Check,
+    CheckInput,
+    Fired,
+    Limit,
+    NotApplicable,
+    Passed,
+)
 from reportgen.metrics import in_prose, shown_figure, without_classes
 from reportgen.results import Metrics, ModelResult
 from reportgen.wording import joined, plural, quoted
@@ -50,12 +59,13 @@ def run(given: CheckInput) -> Answer:
 
 
 def _candidates(metrics: Metrics) -> Metrics:
-    wanted = ("balanced_accuracy", "roc_auc")
+    wanted = ("balanced_accuracy", "roc_auc") if "balanced_accuracy" in metrics else ("f1_micro",)
     return {i: metrics[i] for i in wanted if i in metrics and metrics[i].defined}
 
 
 def _near_perfect(given: CheckInput, metrics: Metrics) -> Metrics:
-    return {i: e for i, e in _candidates(metrics).items() if e.value >= given.limits[i]}
+    limits = {**given.limits, "f1_micro": given.limits["balanced_accuracy"]}
+    return {i: e for i, e in _candidates(metrics).items() if e.value >= limits[i]}
 
 
 def _fired(
@@ -106,7 +116,9 @@ CHECK = Check(
     ),
     limits={
         "roc_auc": Limit(default=0.999, meaning="the ROC AUC that counts as near perfect"),
-        "balanced_accuracy": Limit(default=0.995, meaning="the balanced accuracy that does"),
+        "balanced_accuracy": Limit(
+            default=0.995, meaning="the balanced accuracy, or micro F1, that does"
+        ),
         "lower_bound": Limit(
             default=0.99,
             meaning="the least that its interval must reach down to, so that it is not luck",
@@ -118,5 +130,6 @@ CHECK = Check(
     explained_by=["feature-leaks-label", "train-test-overlap"],
     section="leakage",
     step="Look for a leak of the answers into the model.",
+    tasks=ANY_TASK,
     run=run,
 )

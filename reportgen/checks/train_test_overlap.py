@@ -2,6 +2,7 @@ from dataclasses import asdict, replace
 
 from reportgen.checks import doubt
 from reportgen.checks.base import (
+    ANY_TASK,
     SIGNIFICANCE,
     Answer,
     CannotTell,
@@ -267,5 +268,6 @@ CHECK = Check(
     scope="data",
     section="leakage",
     step="Take the cases that match the training data out of the test, and test again.",
+    tasks=ANY_TASK,
     run=run,
 )

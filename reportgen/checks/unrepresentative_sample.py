@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from reportgen.checks.base import (
+    ANY_TASK,
     SIGNIFICANCE,
     Answer,
     CannotTell,
@@ -174,5 +175,6 @@ CHECK = Check(
     },
     section="population",
     step="Go by the figures that are weighted to the population.",
+    tasks=ANY_TASK,
     run=run,
 )

@@ -15,6 +15,19 @@ OF_LABELS = {
     "recall": "Misses more {name} cases",
     "fpr": "Wrongly flags more {name} cases",
     "accuracy": "Makes more mistakes",
+    "within_one": "Is more often far off",
+    "recall_micro": "Misses more labels",
+    "precision_micro": "Gives more wrong labels",
+}
+# For the rates that are set against what the same classes get elsewhere.
+AT_THE_SAME_MIX = {
+    "accuracy": ("case", "it gets {hits} of {cases} right; the same classes elsewhere"),
+    "within_one": (
+        "case",
+        "it is within one step on {hits} of {cases}; the same classes elsewhere",
+    ),
+    "recall_micro": ("true label", "it finds {hits} of {cases}; the same labels elsewhere"),
+    "precision_micro": ("label", "it gives {hits} of {cases} rightly; the same labels elsewhere"),
 }
 
 
@@ -70,9 +83,16 @@ def _among(model: ModelResult, metric: str) -> str:
 def _of_labels(given: CheckInput, part: Slice, c: Contrast) -> str:
     group, elsewhere = capitalised(where(part.by)), rough_percent(c.elsewhere)
     hits = how_many(given.model, hits=c.hits, cases=c.cases, rate=c.inside)
-    if c.metric == "accuracy":
-        cases = plural(c.cases, "case")
-        return f"{group}, it gets {hits} of {cases} right; the same classes elsewhere, {elsewhere}."
+    if c.metric in AT_THE_SAME_MIX:
+        unit, told = AT_THE_SAME_MIX[c.metric]
+        share = (
+            ""
+            if c.metric == "accuracy" or given.model.weighted_confusion
+            else f" ({rough_percent(c.inside)})"
+        )
+        return (
+            f"{group}, {told.format(hits=hits, cases=plural(c.cases, unit) + share)}, {elsewhere}."
+        )
     cases = cases_of(_among(given.model, c.metric), c.cases)
     counted = f"{hits} of {cases}"
     if c.hits and not given.model.weighted_confusion:

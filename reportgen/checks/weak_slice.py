@@ -3,6 +3,7 @@ from dataclasses import asdict
 
 from reportgen.checks import skill
 from reportgen.checks.base import (
+    ANY_TASK,
     SIGNIFICANCE,
     Answer,
     CannotTell,
@@ -23,6 +24,17 @@ from reportgen.results import Severity
 from reportgen.wording import plural, quoted, rough_percent
 from reportgen.wording.groups import by_any, outside, where
 
+LIMITS = {
+    "odds_factor": Limit(
+        default=1.5, meaning="the factor by which the odds at the same score differ"
+    ),
+    "auc_gap": Limit(default=0.05, meaning="the gap in ROC AUC, with the scores spread alike"),
+    "gap": Limit(
+        default=0.1,
+        meaning="without scores, the gap in the rate; half of it where false alarms double",
+    ),
+    "alpha": SIGNIFICANCE,
+}
 OPPOSITE = {"higher odds": "lower odds", "lower odds": "higher odds"}
 
 
@@ -45,7 +57,7 @@ def _worst_first(weak: Sequence[Look]) -> list[Look]:
     return [look for look in ordered if look.kind != OPPOSITE.get(leading)]
 
 
-def _causes(given: CheckInput, look: Look) -> set[str]:
+def causes_of(given: CheckInput, look: Look) -> set[str]:
     """Scores that mean nothing must miss any difference between the groups' base rates."""
     if look.kind in OF_LABELS:
         return {*skill.causes_of_poor_predictions(given.model, given.all_limits)}
@@ -71,7 +83,7 @@ def _finding(given: CheckInput, weak: Sequence[Look], severity: Severity) -> Fir
             "slices": [{"by": look.part.by, **asdict(look.figures)} for look in weak],
         },
         columns=tuple(worst.part.by),
-        same_cause=sorted(set.intersection(*(_causes(given, look) for look in weak))),
+        same_cause=sorted(set.intersection(*(causes_of(given, look) for look in weak))),
     )
 
 
@@ -115,7 +127,7 @@ def _passed(looks: Sequence[Look]) -> Passed:
 
 
 def run(given: CheckInput) -> Answer:
-    slicings, count = by_slicing(given.model.slices), count_looks(given)
+    slicings, count = by_slicing(given.model.slices), count_looks(given.model.slices)
     looks = {
         columns: list(looks_at(given, parts, looks=count)) for columns, parts in slicings.items()
     }
@@ -148,21 +160,13 @@ CHECK = Check(
         "spread of risk and an error that all groups share raise no warning; a group that is only "
         "much harder is a note. Without scores it compares recall and the false positive rate, "
         "beyond what the base rates could cause, or accuracy with what the same classes get "
-        "elsewhere. Each column has its own finding."
+        "elsewhere; for ordered classes also within-one accuracy, and for several labels a case "
+        "recall and precision. Each column has its own finding."
     ),
-    limits={
-        "odds_factor": Limit(
-            default=1.5, meaning="the factor by which the odds at the same score differ"
-        ),
-        "auc_gap": Limit(default=0.05, meaning="the gap in ROC AUC, with the scores spread alike"),
-        "gap": Limit(
-            default=0.1,
-            meaning="without scores, the gap in the rate; half of it where false alarms double",
-        ),
-        "alpha": SIGNIFICANCE,
-    },
+    limits=LIMITS,
     explained_by=["inverted-scores", "no-skill", "accuracy-misleading"],
     section="slices",
     step="Find out why one group is served differently, or handle its cases another way.",
+    tasks=ANY_TASK,
     run=run,
 )

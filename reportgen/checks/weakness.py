@@ -28,12 +28,12 @@ def events(part: Slice) -> int:
     return round(part.metrics["accuracy"].value * part.rows)
 
 
-def count_looks(given: CheckInput) -> int:
+def count_looks(parts: Sequence[Slice]) -> int:
     def of(part: Slice) -> int:
         by_scores = 1 + (part.like_scores.auc is not None) if part.like_scores else 0
         return by_scores + (0 if part.scores_decide else len(part.contrasts))
 
-    return sum(map(of, given.model.slices))
+    return sum(map(of, parts))
 
 
 def looks_at(given: CheckInput, parts: Sequence[Slice], *, looks: int) -> Iterator[Look]:

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 from reportgen.checks import losses, rivalry
 from reportgen.checks.base import (
+    ANY_TASK,
     SIGNIFICANCE,
     Answer,
     CannotTell,
@@ -157,5 +158,6 @@ CHECK = Check(
     },
     section="champion",
     step="Find out why it does worse than the champion, or accept the loss with a waiver.",
+    tasks=ANY_TASK,
     run=run,
 )

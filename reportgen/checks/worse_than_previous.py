@@ -3,6 +3,7 @@ from dataclasses import replace
 
 from reportgen.checks import losses
 from reportgen.checks.base import (
+    ANY_TASK,
     SIGNIFICANCE,
     Answer,
     CannotTell,
@@ -160,5 +161,6 @@ CHECK = Check(
     },
     section="previous",
     step="Find out why it does worse than at the last review.",
+    tasks=ANY_TASK,
     run=run,
 )

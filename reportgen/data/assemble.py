@@ -7,13 +7,14 @@ import numpy as np
 from reportgen.data import groups, scorecard
 from reportgen.data.classes import Settled
 from reportgen.data.dates import stray_date_notes
+from reportgen.data.join import Join
 from reportgen.data.keys import first_seen_codes, paired_hash, repeated
 from reportgen.data.labels import LabelColumn
 from reportgen.data.matching import Matched
 from reportgen.data.outputs import Outputs, outputs
 from reportgen.data.plan import SamplePlan
 from reportgen.data.roles.chosen import Roles
-from reportgen.data.sample import MISSING, Feature, Pending, Sample, taken
+from reportgen.data.sample import MISSING, Feature, Sample
 from reportgen.data.screening import IGNORED, Screening
 from reportgen.errors import DataError
 from reportgen.read.collectors import NO_KEY
@@ -22,7 +23,7 @@ from reportgen.read.factor import Factor
 from reportgen.results import DataNote, Task
 from reportgen.spec.values import MAX_COUNT
 from reportgen.stats import arrays
-from reportgen.stats.arrays import Array
+from reportgen.stats.arrays import Array, code_type
 from reportgen.stats.design import Design
 from reportgen.wording import plural
 
@@ -32,73 +33,118 @@ WEIGHT_RANGE = (1e-30, 1e30)
 def from_file(
     plan: SamplePlan, labels: Matched, contents: Contents, settled: Settled, *, exclude: bool
 ) -> tuple[Sample, list[DataNote]]:
+    """Every usable row. Where there is no answer, the prediction is one past the last class."""
     roles, classes, k = plan.roles, settled.classes, len(settled.classes.names)
     label = roles.columns["truth"]
-    rows = Screening(roles, contents, join=labels.join, exclude=exclude)
-    rows.count = _counts(rows)
+    rows = screening(roles, contents, join=labels.join, exclude=exclude)
     if labels.ignored is not None:
         rows.leave_out(label, labels.ignored, IGNORED)
     rows.screen_partners(labels.truth.ignored)
-    output, output_notes = outputs(plan, labels.prediction, rows, settled)
+    output, output_notes = _answers(plan, labels.prediction, rows, settled)
     truth = rows.aligned(label, classes.codes(labels.truth))
     blank = truth == k  # or ignored
     rows.lacking(label, blank, "true label")
-    _screen_context(rows)
-    run, run_notes = _runs(rows)
+    screen_context(rows)
     grade, grade_notes = scorecard.grades(plan, rows, classes=k)
     prices = scorecard.prices(rows, truth) if classes.task is Task.BINARY else {}
-    slices, features, attribute_notes = _attributes(plan, rows)
-    ids = rows.values("id")
-    sample = Sample(
+    outcomes = Sample(
         truth=truth,
         predicted=output.predicted,
-        design=Design(count=rows.count, weight=rows.values("weight")),
         score=output.score,
         score_type=None if output.score is None else plan.model.score_type,
         threshold=output.threshold,
         threshold_assumed=output.threshold_assumed,
         lower_is_positive=plan.model.lower_is_positive,
         confidence=output.confidence,
+        gives_confidence=bool(roles.scores.confidence),
+        grade=grade,
+        prices=prices,
+        outside=labels.prediction.outside if labels.prediction else None,
+        unlabelled=_unlabelled(rows, blank, output) if classes.task is Task.BINARY else (0, 0),
+    )
+    sample, notes = with_context(outcomes, plan, rows)
+    scorecard.refuse_free_mistakes(sample, roles)
+    return sample, [
+        *labels.notes,
+        *output_notes,
+        *classes.merges(contents[label]),
+        *grade_notes,
+        *notes,
+    ]
+
+
+def screening(roles: Roles, contents: Contents, *, join: Join | None, exclude: bool) -> Screening:
+    rows = Screening(roles, contents, join=join, exclude=exclude)
+    rows.count = _counts(rows)
+    return rows
+
+
+def with_context(
+    outcomes: Sample, plan: SamplePlan, rows: Screening
+) -> tuple[Sample, list[DataNote]]:
+    """The rows that are kept, with their ids, weights, dates, groups and features."""
+    roles, contents = plan.roles, rows.contents
+    run, run_notes = _runs(rows)
+    slices, features, attribute_notes = _attributes(plan, rows)
+    ids = rows.values("id")
+    sample = replace(
+        outcomes,
+        design=Design(count=rows.count, weight=rows.values("weight")),
         ids=contents[roles.truth_id].array("key") if ids is None and roles.truth_id else ids,
         cluster_keys=rows.values("cluster"),
         run=run,
         time=rows.values("time"),
-        grade=grade,
-        prices=prices,
         slices=slices,
         features=features,
         source=roles.table.label,
         exclusions=rows.exclusions,
-        unlabelled=_unlabelled(rows, blank, output) if classes.task is Task.BINARY else (0, 0),
     )
-    sample = _kept(sample, rows)
-    scorecard.refuse_free_mistakes(sample, roles)
+    if (kept := _kept_rows(rows)) is not None:
+        sample = sample.take(kept)
     cluster, cluster_notes = _clusters(sample, roles, contents)
-    notes = [*labels.notes, *output_notes, *classes.merges(contents[label]), *rows.notes]
-    notes += [*run_notes, *grade_notes, *attribute_notes, *cluster_notes]
+    notes = [*rows.notes, *run_notes, *attribute_notes, *cluster_notes]
     notes += stray_date_notes(roles.table.label, sample.time, sample.design.count)
     return replace(sample, design=replace(sample.design, cluster=cluster)), notes
 
 
+def _answers(
+    plan: SamplePlan, prediction: LabelColumn | None, rows: Screening, settled: Settled
+) -> tuple[Outputs, list[DataNote]]:
+    """A row with no answer needs no score."""
+    unanswered = prediction.unanswered if prediction else None
+    with rows.excusing(unanswered):
+        output, notes = outputs(plan, prediction, rows, settled)
+    if unanswered is None:
+        return output, notes
+    predicted = output.predicted.astype(code_type(len(settled.classes.names)))
+    predicted[unanswered] = len(settled.classes.names)
+    return replace(output, predicted=predicted), notes
+
+
 def pending(
-    plan: SamplePlan, contents: Contents, settled: Settled, *, exclude: bool
-) -> tuple[Pending, list[DataNote]]:
-    """The rows of a sample that has no outcomes."""
-    rows = Screening(plan.roles, contents, join=None, exclude=exclude)
-    rows.count = _counts(rows)
-    ref = plan.roles.columns.get("prediction")
-    prediction = LabelColumn(column=contents[ref], is_truth=False, ignored=None) if ref else None
-    output, notes = outputs(plan, prediction, rows, settled)
-    _screen_context(rows)
+    plan: SamplePlan,
+    prediction: LabelColumn | None,
+    contents: Contents,
+    settled: Settled,
+    *,
+    exclude: bool,
+) -> tuple[Sample, list[DataNote]]:
+    """The rows of a sample that has no outcomes. Its predictions stand in for the truth."""
+    rows = screening(plan.roles, contents, join=None, exclude=exclude)
+    output, notes = _answers(plan, prediction, rows, settled)
+    screen_context(rows)
     kept = _kept_rows(rows)
-    kept = np.arange(len(output.predicted)) if kept is None else kept
-    design = Design(count=rows.count, weight=rows.values("weight"), cluster=rows.values("cluster"))
-    return Pending(
-        predicted=output.predicted[kept],
-        design=design.take(kept),
-        score=taken(output.score, kept),
-        confidence=taken(output.confidence, kept),
-    ), [*notes, *rows.notes]
+    sample = Sample(
+        truth=output.predicted,
+        predicted=output.predicted,
+        design=Design(
+            count=rows.count, weight=rows.values("weight"), cluster=rows.values("cluster")
+        ),
+        score=output.score,
+        score_type=plan.model.score_type,
+        confidence=output.confidence,
+    )
+    return sample.take(np.arange(len(sample)) if kept is None else kept), [*notes, *rows.notes]
 
 
 def _counts(rows: Screening) -> Array | None:
@@ -116,7 +162,7 @@ def _counts(rows: Screening) -> Array | None:
     return count
 
 
-def _screen_context(rows: Screening) -> None:
+def screen_context(rows: Screening) -> None:
     refs = rows.roles.columns
     for role in ("id", "cluster"):
         if (keys := rows.values(role)) is not None:
@@ -187,28 +233,6 @@ def _kept_rows(screening: Screening) -> Array | None:
             f"({'; '.join(reasons) or 'every count is 0'}). Check the columns named in the spec."
         )
     return np.flatnonzero(~dropped)
-
-
-def _kept(sample: Sample, screening: Screening) -> Sample:
-    if (rows := _kept_rows(screening)) is None:
-        return sample
-    return replace(
-        sample,
-        truth=sample.truth[rows],
-        predicted=sample.predicted[rows],
-        design=sample.design.take(rows),
-        score=taken(sample.score, rows),
-        confidence=taken(sample.confidence, rows),
-        ids=taken(sample.ids, rows),
-        cluster_keys=taken(sample.cluster_keys, rows),
-        run=taken(sample.run, rows),
-        time=taken(sample.time, rows),
-        grade=taken(sample.grade, rows),
-        prices={kind: column[rows] for kind, column in sample.prices.items()},
-        slices={name: column[rows] for name, column in sample.slices.items()},
-        features={name: column[rows] for name, column in sample.features.items()},
-        positions=rows,
-    )
 
 
 def _clusters(

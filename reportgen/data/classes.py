@@ -89,8 +89,7 @@ def find(
     columns = list(dict.fromkeys(column for own in rows for column in own.columns))
     for column in columns:
         labels.check_last_line(column)
-    families = [sample.roles.scores.by_class for sample in samples]
-    named = [label for family in families if isinstance(family, dict) for label in family]
+    named = scored_classes(samples)
     if spec.positive and len({spelling(label) for c in columns for label in c.uses}) == 1:
         named.append(spec.positive)
     classes, notes = labels.discovered(columns, named), []
@@ -98,6 +97,12 @@ def find(
         if own.prediction:
             notes += labels.check_vocabulary(own.truth, own.prediction, classes)
     return classes, notes
+
+
+def scored_classes(samples: Sequence[SamplePlan]) -> list[str]:
+    """Those that score columns are named after."""
+    families = [sample.roles.scores.by_class for sample in samples]
+    return [label for family in families if isinstance(family, dict) for label in family]
 
 
 def _names_for_typed_counts(loaded: LoadedSpec) -> list[str]:

@@ -1,6 +1,6 @@
 """Match what the spec says of deployment with the classes and groups in the data."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -16,12 +16,11 @@ from reportgen.stats.arrays import Array, tally
 def class_shares(loaded: LoadedSpec, settled: Settled, first: Sample) -> Array | None:
     deployment, names = loaded.spec.deployment, settled.classes.names
     binary = settled.classes.task is Task.BINARY
-    for key in ("costs", "capacity"):
-        if not binary and getattr(deployment, key) is not None:
-            raise DataError(
-                f"{loaded.where('deployment', key)}: `{key}` needs two classes, and there are "
-                f"{len(names)}. Remove it."
-            )
+    if not binary and deployment.costs is not None:
+        raise DataError(
+            f"{loaded.where('deployment', 'costs')}: `costs` needs two classes, and there are "
+            f"{len(names)}. Remove it."
+        )
     stated, place = deployment.prevalence, loaded.where("deployment", "prevalence")
     if stated is None:
         return None
@@ -39,11 +38,22 @@ def class_shares(loaded: LoadedSpec, settled: Settled, first: Sample) -> Array |
             f"{place}: with several classes, write `{{class: share}}`, or name the class this "
             "share is for under `positive`."
         )
+    if loaded.spec.is_multilabel:  # one label's share says nothing of another's
+        return np.asarray(stated * (np.arange(len(names)) == settled.target))
     others = np.ones(2) if binary else tally(first.truth, len(names), first.design.mass)
     others[settled.target] = 0
     shares = others / (others.sum() or 1) * (1 - stated)
     shares[settled.target] = stated
     return np.asarray(shares)
+
+
+def refuse_idle_capacity(loaded: LoadedSpec, classes: int, samples: Iterable[Sample]) -> None:
+    """Where no model abstains, people can review only flags, or the least confident cases."""
+    if loaded.spec.deployment.capacity and classes > 2 and all(s.sureness is None for s in samples):
+        raise DataError(
+            f"{loaded.where('deployment', 'capacity')}: `capacity` needs two classes, and there "
+            f"are {classes}; or else probabilities, a confidence or `no_answer`. Remove it."
+        )
 
 
 def population(loaded: LoadedSpec, samples: Mapping[str, Sample]) -> dict[str, dict[str, float]]:

@@ -25,6 +25,8 @@ MAX_SLICE_VALUES = 1000
 BINNED_ABOVE = 20
 FIFTHS = np.arange(1, 5) / 5
 MANY_NUMBERS = 200  # in the first rows: enough to read the column as numbers straight away
+# A column is text if most cells differ and have several words, or if many are whole sentences.
+FEW_CATEGORIES, MOST_CATEGORIES, SENTENCE = 12, 30, 6
 PADDED = re.compile(r"0\d")
 
 
@@ -34,6 +36,7 @@ class Attribute:
 
     ref: Ref
     bins: Sequence[float] | str | None = None
+    is_text: bool = False
 
     @cached_property
     def continuous(self) -> bool:
@@ -49,11 +52,28 @@ class Attribute:
 
     @property
     def request(self) -> Request:
+        if self.is_text:
+            return Request(self.ref, "prose")
         return Request(self.ref, "number" if self.continuous else "label")
+
+
+def holds_prose(ref: Ref) -> bool:
+    """Whether the first rows hold what people wrote, and not the names of some categories."""
+    cells = ref.table.head[ref.name].drop_nulls().unique()
+    words = cells.str.count_matches(r"\pL{2,}|\p{Han}").to_numpy()
+    if not len(cells) or words.mean() < 2:
+        return False
+    is_varied = len(cells) > max(MOST_CATEGORIES, ref.table.head.height / 2)
+    return is_varied or bool(words.mean() >= SENTENCE and len(cells) > FEW_CATEGORIES)
 
 
 def feature(attribute: Attribute, contents: Contents) -> tuple[Feature, list[DataNote]]:
     column = contents[attribute.ref]
+    if attribute.is_text:
+        text = (
+            f"{quoted(column.name)} holds text, so its length is examined and none of it is quoted."
+        )
+        return column.array("prose"), [column.table.note("inferred", text)]
     numbers = _numbers(attribute, column)
     return merged(column) if numbers is None else (numbers, [])
 

@@ -19,6 +19,7 @@ from reportgen.data.spellings import (
 )
 from reportgen.errors import DataError, did_you_mean, listing, shown
 from reportgen.read.contents import Column
+from reportgen.read.factor import Factor
 from reportgen.read.numbers import NO_VALUE
 from reportgen.results import DataNote, Task
 from reportgen.spec.model import MAX_CLASSES
@@ -34,6 +35,8 @@ class LabelColumn:
     column: Column
     is_truth: bool
     ignored: Array | None = field(default=None, compare=False)  # rows whose labels do not count
+    unanswered: Array | None = field(default=None, compare=False)  # rows that are no answer
+    outside: Factor | None = field(default=None, compare=False)  # as in a Sample
 
     @cached_property
     def uses(self) -> dict[str, int]:
@@ -107,13 +110,15 @@ class Classes:
         found = [self.find(level) for level in factor.levels]
         for level, code in zip(factor.levels, found, strict=True):
             if code is None and spelling(level) not in NO_VALUE and level in labels.uses:
-                ignore = f" To drop such rows, write `ignore_labels: {as_yaml([tidy(level)])}`."
+                other = f"If it is no answer, write `no_answer: {as_yaml([tidy(level)])}`."
+                if labels.is_truth:
+                    other = f"To drop such rows, write `ignore_labels: {as_yaml([tidy(level)])}`."
                 raise label_error(
                     labels.column,
                     level,
                     f"{shown(level)} ({plural(labels.uses[level], 'row')}) is not one of `classes`."
                     f"{did_you_mean(level, self.names)} Correct it, or add it to "
-                    f"{listing(self.names, 10)}.{ignore if labels.is_truth else ''}",
+                    f"{listing(self.names, 10)}. {other}",
                 )
         lookup = np.array([missing if code is None else code for code in found], code_type(missing))
         return np.asarray(lookup[factor.codes])
@@ -180,7 +185,8 @@ def _check_count(labels: LabelColumn) -> None:
         raise labels.column.error(
             0,
             f"there are {len(labels.uses):,} different labels; the limit is {MAX_CLASSES:,} "
-            "classes. If they are scores, name the column under `columns.score`.",
+            "classes. If they are scores, name the column under `columns.score`; if a case can "
+            "have several labels, write `task: multilabel`.",
         )
 
 

@@ -1,7 +1,6 @@
 """True labels that are written as a 1 among 0s, as a column of labels like any other."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -34,10 +33,8 @@ def with_labels(roles: Roles, contents: Contents, *, listed: Sequence[str]) -> C
         raise first.error(
             int(wrong.argmax()),
             "the truth is one-hot, but this row is not a single 1 among 0s. Correct it: each case "
-            "has one true class.",
+            "has one true class. If it can have several, write `task: multilabel`.",
         )
     classes = one_hot.classes or listed or [str(place) for place in range(width)]
     codes = np.where(ones.any(axis=1), ones.argmax(axis=1), width).astype(code_type(width))
-    labels = Factor(codes=codes, levels=(*classes, ""))
-    loaded = replace(first.loaded, values={**first.loaded.values, (first.name, "label"): labels})
-    return Contents({**contents.tables, table: loaded})
+    return contents.with_labels(roles.columns["truth"], Factor(codes=codes, levels=(*classes, "")))

@@ -25,6 +25,7 @@ from reportgen.wording import joined, number, plural, quoted
 
 ORDER_ROWS = 10_000  # enough to see which score goes with which prediction
 LARGEST_SCORE = 1e100
+IF_NO_ANSWER = "Fill them in, write `no_answer: other` if the model gave no answer there"
 DEFAULT_THRESHOLDS = {"probability": 0.5, "logit": 0.0}
 
 
@@ -43,6 +44,7 @@ def outputs(
     roles, classes, k = plan.roles, settled.classes, len(settled.classes.names)
     score, notes = _scores(plan, rows, settled) if roles.scores else (None, [])
     threshold = plan.model.threshold
+    assert not isinstance(threshold, dict)
     if threshold is not None and (score is None or classes.task is not Task.BINARY):
         cause = "a score column" if score is None else f"two classes, and there are {k}"
         raise DataError(
@@ -57,8 +59,15 @@ def outputs(
     if prediction and (threshold is None or roles.scores.confidence):
         predicted = classes.codes(prediction)
         notes += classes.merges(prediction.column)
-        rows.lacking(roles.columns["prediction"], predicted == k, "prediction")
+        rows.lacking(roles.columns["prediction"], predicted == k, "prediction", fix=IF_NO_ANSWER)
         if score is not None and roles.scores.confidence:
+            if classes.task is Task.BINARY and threshold is None and _is_one_of_many(prediction, score):
+                text = (
+                    "A confidence under 0.5 beside answers that are neither class says nothing of "
+                    "the other class's chance, so no case is ranked by it."
+                )
+                notes.append(roles.table.note("inferred", text))
+                return Outputs(predicted=predicted, score=None, confidence=score), notes
             if classes.task is Task.MULTICLASS:
                 return Outputs(predicted=predicted, score=None, confidence=score), notes
             # Rounded, so that 1 − 0.9 ties with 0.1 and meets a threshold of 0.1.
@@ -88,6 +97,12 @@ def outputs(
         threshold=threshold,
         threshold_assumed=plan.model.threshold is None,
     ), notes
+
+
+def _is_one_of_many(prediction: LabelColumn, confidence: Array) -> bool:
+    """Whether the model chose among more answers than the two classes, as a language model does."""
+    unanswered = prediction.unanswered
+    return unanswered is not None and bool((confidence[~unanswered] < 0.5).any())
 
 
 def _require_lone_score(plan: SamplePlan, *, classes: int) -> None:
@@ -135,11 +150,12 @@ def _scores(plan: SamplePlan, rows: Screening, settled: Settled) -> tuple[Array,
             f"{table.label}: one score column, {shown(scores.single)}, cannot rank {k} classes "
             f"({listing(names, 8)}). Correct the labels, give a score for each class under "
             "`columns.scores`, or write `columns: {score: none}`. If it is the confidence in the "
-            "predicted class, name it under `columns.confidence`."
+            "predicted class, name it under `columns.confidence`. If it is a rating, round it to "
+            "a class."
         )
     if scores.confidence and score_type != "probability":
         raise DataError(f"{plan.place}: a confidence is a probability. Remove `score_type`.")
-    columns, notes = _screened_scores(plan, rows)
+    columns, notes = screened_scores(plan, rows)
     if scores.single or scores.confidence:
         return columns[0][1], notes
     unscored = _unscored_classes(plan, rows, settled)
@@ -152,6 +168,7 @@ def _scores(plan: SamplePlan, rows: Screening, settled: Settled) -> tuple[Array,
     matrix = np.column_stack([by_class[order.index(c)] for c in range(k)])
     if rows.dropped is not None:
         matrix[rows.dropped] = 0
+    matrix[~np.isfinite(matrix)] = 0  # of a case with no answer
     if score_type == "probability":
         rows.refuse(
             columns[0][0],
@@ -165,7 +182,7 @@ def _scores(plan: SamplePlan, rows: Screening, settled: Settled) -> tuple[Array,
     return (softmax(matrix, axis=1) if score_type == "logit" else matrix), notes
 
 
-def _screened_scores(
+def screened_scores(
     plan: SamplePlan, rows: Screening
 ) -> tuple[list[tuple[Ref, Array]], list[DataNote]]:
     """Each column of scores, with the column of the file that it is from."""

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from reportgen.data import labels
-from reportgen.data.groups import Attribute
-from reportgen.data.roles import names
+from reportgen.data.groups import Attribute, holds_prose
+from reportgen.data.roles import names, tags
 from reportgen.data.roles.assign import assign
 from reportgen.data.roles.chosen import Roles
 from reportgen.data.roles.naming import OUTPUTS, Naming
@@ -42,6 +43,9 @@ class SamplePlan:
         return "truth" in self.roles.columns
 
 
+Owner = TypeVar("Owner", SamplePlan, TrainingPlan)  # of features
+
+
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     """`models` and `references` are by the model's name; typed counts need no plan."""
@@ -55,6 +59,12 @@ class Plan:
     def samples(self) -> list[SamplePlan]:
         """Those that have true labels."""
         return [own for own in self._every if own.has_outcomes]
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """The features that are read as their length."""
+        found = (name for own in self.samples for name, f in own.features.items() if f.is_text)
+        return tuple(dict.fromkeys(found))
 
     @property
     def _every(self) -> list[SamplePlan]:
@@ -151,8 +161,26 @@ def plan(loaded: LoadedSpec, tables: Mapping[Location, Table]) -> Plan:
     for column in spec.features:
         _require_somewhere(loaded, column, [*models.values(), *references.values()], key="features")
     if TRAINING in namings:
-        return replace(planned, training=plan_training(namings[TRAINING], spec.features))
-    return planned
+        planned = replace(planned, training=plan_training(namings[TRAINING], spec.features))
+    return _with_texts(planned)
+
+
+def _with_texts(planned: Plan) -> Plan:
+    """A feature that is text in one file is so in all, or its copies could not be found."""
+    owners: list[SamplePlan | TrainingPlan] = [*planned.samples]
+    owners += [planned.training] if planned.training else []
+    texts = {name for own in owners for name, f in own.features.items() if holds_prose(f.ref)}
+
+    def marked(own: Owner) -> Owner:
+        features = {name: replace(f, is_text=name in texts) for name, f in own.features.items()}
+        return replace(own, features=features)
+
+    return Plan(
+        models={name: marked(own) for name, own in planned.models.items()},
+        references={name: marked(own) for name, own in planned.references.items()},
+        beside={key: marked(own) for key, own in planned.beside.items()},
+        training=planned.training and marked(planned.training),
+    )
 
 
 def _filed(spec: Spec) -> dict[str, tuple[int, Model]]:
@@ -175,7 +203,12 @@ def _sample(model: Model, naming: Naming, truth: Naming | None, *, shared_file: 
     tables = [naming.table, truth.table] if truth else [naming.table]
     is_judged = naming.location[2:] == ()
     prices = _prices(naming.loaded, tables) if is_judged else {}
-    found, notes = assign(naming, truth, classes=declared, shared_file=shared_file, prices=prices)
+    if spec.is_multilabel:
+        found, notes = tags.assign(naming, truth, shared_file=shared_file)
+    else:
+        found, notes = assign(
+            naming, truth, classes=declared, shared_file=shared_file, prices=prices
+        )
     sliced = _sliced(spec) if is_judged else []
     refs = {column: _found_in(tables, column) for column in [*sliced, *spec.features]}
     notes += [

@@ -1,6 +1,8 @@
 """Account for every row of a model that cannot be used: refuse it, or leave it out and count it."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -32,6 +34,7 @@ class Screening:
         self.roles, self.contents, self.join, self.exclude = roles, contents, join, exclude
         self.dropped: Array | None = None
         self.count: Array | None = None  # the cases in each row, once they are checked
+        self._excused: Array | None = None
         self._excluded: Counter[tuple[Table, str]] = Counter()
 
     def aligned(self, ref: Ref, values: ByRow) -> ByRow:
@@ -52,6 +55,13 @@ class Screening:
         if self.count is None:
             return int(rows.sum())
         return int(np.nan_to_num(self.count[rows], nan=1, posinf=1).sum())
+
+    @contextmanager
+    def excusing(self, rows: Array | None) -> Iterator[None]:
+        """For a while, nothing is asked of these rows."""
+        self._excused = rows
+        yield
+        self._excused = None
 
     def refuse(self, ref: Ref, bad: Array, problem: str, *, fix: str) -> None:
         """Values that are wrong, not missing: leaving them out would hide a mistake."""
@@ -119,6 +129,7 @@ class Screening:
         ]
 
     def _still_kept(self, rows: Array) -> Array:
+        rows = rows if self._excused is None else rows & ~self._excused
         return rows if self.dropped is None else rows & ~self.dropped
 
 

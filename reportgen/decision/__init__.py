@@ -76,7 +76,7 @@ def decide(
                 gates=tried,
                 limits=limits,
                 place=places[m.name],
-                pictured=pictured.get(m.name),
+                pictured=None if m.answering else pictured.get(m.name),
             )
             for m in analysis.models
         ),

@@ -10,10 +10,23 @@ from reportgen.decision.fitness import Obstacle
 from reportgen.decision.next_step import next_step
 from reportgen.decision.uses import uses
 from reportgen.metrics import best_first, shown_figure
-from reportgen.results import Analysis, CheckOutcome, Conclusion, Finding, GateOutcome, Limits
-from reportgen.wording import Prose, joined, model_name, names_in, plural, say, together
+from reportgen.results import Analysis, CheckOutcome, Conclusion, Finding, GateOutcome, Limits, Task
+from reportgen.wording import (
+    Prose,
+    joined,
+    model_name,
+    names_in,
+    plural,
+    rough_percent,
+    say,
+    together,
+)
 
 NAMED_OBSTACLES = 2
+IF_ANOTHER_TASK: dict[Task | None, str] = {
+    Task.ORDINAL: "This ignores the order that the classes seem to have.",
+    Task.MULTILABEL: "This takes each combination of what seem to be several labels for a class.",
+}
 OF_WEAK_CLASSES = ("weak-class", "class-never-predicted")
 # By the place of the model nearest to being fit: the headline for one model, and for several.
 WITHOUT_A_CHOICE = {
@@ -48,6 +61,7 @@ def conclude(
         text = together(headline, lost, reasons, since)
     else:
         text = together(headline, reasons, lost, since)
+    text = together(text, IF_ANOTHER_TASK.get(analysis.likely_task, ""))
     step = next_step(analysis, choice, findings, gates=gates, limits=limits, champion=champion)
     return Conclusion(
         choice=choice.winner.name if choice.winner else None,
@@ -128,7 +142,12 @@ def _good_for(
             auc = shown_figure("roc_auc", model.skill.roc_auc)
             rest.append(f"Its ROC AUC is {auc}, where guessing gets 0.5.")
     elif found.good and warned & {*OF_WEAK_CLASSES} and not analysis.positive:
-        but = ", but not in every class"
+        but = ", but not for every label" if model.tagging else ", but not in every class"
+    if "low-coverage" in warned:
+        but += (
+            f", {'and' if but else 'but'} it leaves "
+            f"{rough_percent(1 - model.metrics['coverage'].value)} unanswered"
+        )
     if changes.warned(findings, worse_than_previous.ID):
         but += f", {'and' if but else 'but'} worse than at the last review"
     headline = f"Of some use for {joined(found.limited)} cases{but}."

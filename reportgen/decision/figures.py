@@ -1,6 +1,7 @@
 """The figures that the conclusion quotes: its basis, the models' standing, and no model's."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from reportgen.checks import rivalry
 from reportgen.decision.choice import Margin
@@ -14,7 +15,7 @@ from reportgen.metrics import (
     shown_figure,
     without_classes,
 )
-from reportgen.results import AT_CAPACITY, COST, Analysis, ModelResult
+from reportgen.results import ALL_CASES, AT_CAPACITY, COST, Analysis, Estimate, ModelResult
 from reportgen.wording import Prose, model_name, plural, quoted, rough_percent, say, together
 
 GAPS: dict[Margin, str] = {
@@ -27,6 +28,10 @@ GAPS: dict[Margin, str] = {
 LEVEL: dict[Margin, str] = {
     "small": "and any gap is too small to matter",
     "chance": "and either could be the better",
+}
+WHY = {
+    "kappa_quadratic": "counts a far miss more than a near one",
+    "f1_micro": "weighs the labels found against those missed or wrongly given",
 }
 WIDE = 0.2  # of the larger figure: a gap that a reader would not call close
 
@@ -80,12 +85,22 @@ def _basis(analysis: Analysis, first: ModelResult) -> str:
     if FIGURES[basis.metric].by_class:
         name = without_classes(name, first.stray_classes)
     is_of_labels = FIGURES[basis.metric].is_of_labels
-    at = " at the assumed threshold" if is_assumed and is_of_labels and analysis.positive else ""
+    at = (
+        " at the assumed threshold"
+        if is_assumed and is_of_labels and analysis.has_thresholds
+        else ""
+    )
     lower = "; lower is better" if FIGURES[basis.metric].better == "lower" else ""
+    unanswered = " No answer counts as a miss." if basis.metric.endswith(ALL_CASES) else ""
     if basis.stated:
-        return f"The measure is {name}{at}, as the spec asks{lower}."
+        return f"The measure is {name}{at}, as the spec asks{lower}.{unanswered}"
+    if unanswered:
+        return f"The measure is {name}{at}.{unanswered}"
     if is_of_labels:
-        return f"The measure is {name}{at}, which counts every class equally."
+        return (
+            f"The measure is {name}{at}, which "
+            f"{WHY.get(basis.metric, 'counts every class equally')}."
+        )
     return f"No threshold was chosen, so the measure is {name}: how well the cases are ranked."
 
 
@@ -107,7 +122,11 @@ def _without_a_model(analysis: Analysis, first: ModelResult) -> str:
     if analysis.basis.plain == "accuracy":
         name, accuracy = commonest(analysis, first)
         return f"Calling every case {quoted(name)} gets {as_supported(metric, own, accuracy)}."
-    if metric in ("balanced_accuracy", "f1_macro"):
+    if metric.startswith("kappa_"):
+        return "Guessing gets 0, and a perfect model 1."
+    if first.tagging and FIGURES[metric].is_of_labels and not analysis.basis.target:
+        return _without_labels(first, metric, own)
+    if metric.removesuffix(ALL_CASES) in ("balanced_accuracy", "f1_macro"):
         return f"Guessing at random gets {rough_percent(1 / len(first.judged_classes))}."
     if metric.startswith("roc_auc"):
         return "Guessing gets 0.5, and a perfect model 1."
@@ -117,6 +136,24 @@ def _without_a_model(analysis: Analysis, first: ModelResult) -> str:
     if not FIGURES[metric].is_of_labels:
         return f"Knowing only how common each class is gets {figure}."
     return f"Calling every case {majority} gets {figure}."
+
+
+def _without_labels(model: ModelResult, metric: str, own: Estimate) -> str:
+    """Never giving a label is too easy to beat in F1, so there it is the best fixed set."""
+    if metric != "f1_micro":
+        never = model.baseline.get(metric)
+        is_telling = never and never.defined and never.value
+        return (
+            f"Never giving a label gets {as_supported(metric, own, never.value)}."
+            if never and is_telling
+            else ""
+        )
+    shares = {label: found["prevalence"].value for label, found in model.per_class.items()}
+    commonest = sorted(shares, key=lambda label: -shares[label])
+    found = accumulate(shares[label] for label in commonest)
+    best, given = max((2 * hits / (n + sum(shares.values())), n) for n, hits in enumerate(found, 1))
+    labels = quoted(commonest[0]) if given == 1 else f"the {given:,} commonest labels"
+    return f"Giving every case {labels} gets {as_supported(metric, own, best)}."
 
 
 def _cost_within_the_capacity(analysis: Analysis, model: ModelResult) -> str:

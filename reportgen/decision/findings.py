@@ -17,6 +17,7 @@ UNSOUND = (*SIGNS_OF_A_LEAK, "duplicate-rows", "time-leak", "selective-labels")
 URGENCY = (
     *UNSOUND,
     "inverted-scores",
+    "answers-outside-classes",
     "accuracy-misleading",
     "no-skill",
     "different-test-sets",
@@ -25,6 +26,7 @@ URGENCY = (
     "worse-than-sample",
     "concept-drift",
     "over-capacity",
+    "low-coverage",
     "class-never-predicted",
     "weak-class",
     "group-disparity",
@@ -32,6 +34,7 @@ URGENCY = (
     "costly-threshold",
     "few-positives",
     "weak-slice",
+    "weak-segment",
 )
 
 
@@ -90,7 +93,7 @@ def _finding(answered: Answered, fired: Fired, analysis: Analysis) -> Finding:
         concerns=tuple(concerns),
         columns=tuple(fired.columns),
         names_in_detail=names_in(fired.detail),
-        section=answered.check.section,
+        section=fired.section or answered.check.section,
         step=fired.step or answered.check.step,
     )
 

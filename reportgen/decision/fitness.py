@@ -65,7 +65,7 @@ def _skill_in_question(analysis: Analysis, model: ModelResult, limits: Limits) -
         return usual
     if basis.metric == AT_CAPACITY or not FIGURES[basis.metric].is_of_labels:
         return usual if model.threshold_assumed else skill.of_ranking(model, limits) or usual
-    has_rivals_in_labels = len(analysis.models) > 1 and not analysis.positive
+    has_rivals_in_labels = len(analysis.models) > 1 and not analysis.has_thresholds
     return skill.of_predictions(model, limits) if basis.stated or has_rivals_in_labels else usual
 
 
@@ -99,7 +99,7 @@ def _without_skill(
         how, step = "worse than guessing", "Check whether the predicted labels are swapped."
     elif ranking and ranking.is_useful:
         how, section = f"{how} as used now", "thresholds" if model.thresholds else "confusion"
-        step = ANOTHER_THRESHOLD if model.thresholds else OTHER_LABELS
+        step = ANOTHER_THRESHOLD if model.thresholds or model.tagging else OTHER_LABELS
     return Obstacle(
         place="unfit",
         one=f"{{models}} is {how}.",
@@ -234,7 +234,10 @@ def commonest(analysis: Analysis, model: ModelResult) -> tuple[str, float]:
         shares := analysis.deployment.class_shares
     ):
         return max(shares.items(), key=lambda item: item[1])
-    return model.majority, model.baseline["accuracy"].value
+    of_the_basis = (
+        model.baseline.get(analysis.basis.metric) if analysis.basis.plain == "accuracy" else None
+    )
+    return model.majority, (of_the_basis or model.baseline["accuracy"]).value
 
 
 def _unproven(

@@ -1,10 +1,11 @@
 """What a gate's metric is of, given the classes: the whole model, one class, or nothing."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from reportgen.errors import SpecError, listing, shown
 from reportgen.metrics import METRICS
-from reportgen.metrics.base import Form, Metric, OfCounts, OfMargins, OfRanking
+from reportgen.metrics.base import Form, Metric, OfAnswers, OfCases, OfCounts, OfMargins, OfRanking
 from reportgen.results import COST, IMPACT_RATIO, PSI, Task
 from reportgen.spec.load import LoadedSpec
 from reportgen.spec.model import Spec
@@ -26,9 +27,18 @@ COUNTERPARTS = {
 LISTED_CLASSES = 6
 
 
-def of_positive(spec: Spec, classes: Sequence[str]) -> set[int]:
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    """What the data shows a review to be."""
+
+    task: Task
+    classes: Sequence[str]
+    may_abstain: bool
+
+
+def of_positive(spec: Spec, task: Task) -> set[int]:
     """The positions of the gates that judge the class, among several, that `positive` names."""
-    if Task.of(len(classes)) is Task.BINARY or spec.positive is None:
+    if task is Task.BINARY or spec.positive is None:
         return set()
     return {
         position
@@ -37,19 +47,20 @@ def of_positive(spec: Spec, classes: Sequence[str]) -> set[int]:
     }
 
 
-def refuse_hopeless(loaded: LoadedSpec, classes: Sequence[str]) -> None:
+def refuse_hopeless(loaded: LoadedSpec, setting: Setting) -> None:
     """A gate that no data of these classes could pass is a mistake in the spec, not a failure."""
     problems = [
         f"{loaded.where('gates', position, 'metric')}: {problem}"
         for position, gate in enumerate(loaded.spec.gates)
-        if gate.metric and (problem := _problem(gate, loaded.spec, classes))
+        if gate.metric and (problem := _problem(gate, loaded.spec, setting))
     ]
     if problems:
         raise SpecError("\n".join(problems))
 
 
 def _needs_one_class(gate: Gate) -> bool:
-    return gate.metric in METRICS and METRICS[gate.metric].form(Task.MULTICLASS) is None
+    metric = METRICS.get(str(gate.metric))
+    return bool(metric and metric.binary and not metric.multiclass)
 
 
 def _has_class_figure(gate: Gate, spec: Spec) -> bool:
@@ -63,7 +74,7 @@ def _has_class_figure(gate: Gate, spec: Spec) -> bool:
 
 def _can_be_projected(metric_id: str, form: Form) -> bool:
     unmoved = isinstance(form, OfRanking) and metric_id != "average_precision"
-    return unmoved or isinstance(form, OfCounts | OfMargins)
+    return unmoved or isinstance(form, OfCounts | OfMargins | OfCases | OfAnswers)
 
 
 def nearest_metric(metric: Metric) -> str:
@@ -72,15 +83,37 @@ def nearest_metric(metric: Metric) -> str:
     return metric.average_of or average or COUNTERPARTS.get(metric.id, "balanced_accuracy")
 
 
-def _problem(gate: Gate, spec: Spec, classes: Sequence[str]) -> str | None:
+def of_another_kind(metric: Metric, setting: Setting) -> str:
+    """Says so if the metric needs another task, or something else that the spec must state."""
+    if metric.id == "coverage":
+        needs = (
+            "`coverage` needs a model that may give no answer. Add `no_answer` or `abstain_below`."
+        )
+        return "" if setting.may_abstain else needs
+    is_of_one_class = metric.binary and not metric.multiclass
+    if metric.form(setting.task) or is_of_one_class:
+        return ""
+    if not metric.multiclass:
+        return f"`{metric.id}` needs `task: {Task.ORDINAL if metric.ordinal else Task.MULTILABEL}`."
+    if setting.task is Task.MULTILABEL:
+        others = (
+            "`subset_accuracy` or `hamming_loss`"
+            if metric.id == "accuracy"
+            else "`f1_micro` or `f1_macro`"
+        )
+        return f"`{metric.id}` needs one label a case. Write {others}."
+    return ""
+
+
+def _problem(gate: Gate, spec: Spec, setting: Setting) -> str | None:
     if gate.metric not in METRICS:
-        return _of_other_figure(gate, spec, classes)
+        return _of_other_figure(gate, spec, setting)
     return (
-        _of_class(gate, spec, classes) or _of_task(gate, spec, classes) or _of_change(gate, classes)
+        _of_class(gate, spec, setting) or _of_task(gate, spec, setting) or _of_change(gate, setting)
     )
 
 
-def _of_other_figure(gate: Gate, spec: Spec, classes: Sequence[str]) -> str | None:
+def _of_other_figure(gate: Gate, spec: Spec, setting: Setting) -> str | None:
     """For `psi`, `impact_ratio` and `cost`."""
     stated = {
         "class": gate.label is not None,
@@ -95,7 +128,7 @@ def _of_other_figure(gate: Gate, spec: Spec, classes: Sequence[str]) -> str | No
     if gate.metric == IMPACT_RATIO:
         if gate.slice is None:
             return "an impact ratio is between groups. Add `slice`, with one of `slices`."
-        if len(classes) > 2 and spec.favourable is None:
+        if setting.task is not Task.BINARY and spec.favourable is None:
             return "with several classes, an impact ratio is of one of them. Add `favourable`."
         return None
     for name, model in zip(spec.model_names, spec.models, strict=True):
@@ -107,26 +140,32 @@ def _of_other_figure(gate: Gate, spec: Spec, classes: Sequence[str]) -> str | No
     return None
 
 
-def _of_class(gate: Gate, spec: Spec, classes: Sequence[str]) -> str | None:
+def _of_class(gate: Gate, spec: Spec, setting: Setting) -> str | None:
     metric = METRICS[str(gate.metric)]
     if gate.label is None:
         return None
-    if metric.multiclass or not (metric.is_of_labels or metric.id in RANKED_BY_CLASS):
+    if (
+        metric.multiclass
+        or not metric.binary
+        or not (metric.is_of_labels or metric.id in RANKED_BY_CLASS)
+    ):
         own = metric.average_of or "recall"
         return f"`{metric.id}` is of all classes together. Remove `class`, or write `{own}`."
-    if len(classes) == 2 and not metric.is_of_labels:
+    if setting.task is Task.BINARY and not metric.is_of_labels:
         return f"with two classes, `{metric.id}` is of the positive one. Remove `class`."
     return None
 
 
-def _of_change(gate: Gate, classes: Sequence[str]) -> str | None:
+def _of_change(gate: Gate, setting: Setting) -> str | None:
     metric = METRICS[str(gate.metric)]
     if gate.against and metric.better not in ("higher", "lower"):
         return (
             f"neither more nor less of `{metric.id}` is better, so it cannot be worse by some "
             "amount. Limit its level with `min` and `max`."
         )
-    is_of_a_class = gate.label is not None or (len(classes) > 2 and _needs_one_class(gate))
+    is_of_a_class = gate.label is not None or (
+        setting.task is not Task.BINARY and _needs_one_class(gate)
+    )
     if gate.against != "previous" or not is_of_a_class:
         return None
     if gate.slice or gate.at != "test":
@@ -140,11 +179,13 @@ def _of_change(gate: Gate, classes: Sequence[str]) -> str | None:
     return None
 
 
-def _of_task(gate: Gate, spec: Spec, classes: Sequence[str]) -> str | None:
-    metric, task = METRICS[str(gate.metric)], Task.of(len(classes))
+def _of_task(gate: Gate, spec: Spec, setting: Setting) -> str | None:
+    metric, task, classes = METRICS[str(gate.metric)], setting.task, setting.classes
+    if problem := of_another_kind(metric, setting):
+        return problem
     is_projected = gate.at == "deployment" and spec.deployment.prevalence is not None
     if (form := metric.form(task)) is not None:
-        if is_projected and not _can_be_projected(metric.id, form):
+        if is_projected and (task is Task.MULTILABEL or not _can_be_projected(metric.id, form)):
             return f"`{metric.id}` cannot be projected to another prevalence. Remove `at`."
         return None
     there_are = f"there are {len(classes):,}: {listing(classes, LISTED_CLASSES)}"

@@ -27,6 +27,7 @@ def outcomes(
                 target=figure.target,
                 sample=figure.sample,
                 shared=figure.shared,
+                cases=figure.cases,
                 before=_finite(figure.before),
                 after=_finite(figure.after),
             )

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
-from reportgen.results import Analysis, Fates, Illustration, ModelResult
+from reportgen.results import Analysis, Fates, Illustration, ModelResult, Task
 from reportgen.wording import exact, expected, quoted
 
 PICTURED_MODELS = 2
@@ -17,7 +18,55 @@ def illustration(analysis: Analysis, ranked: Sequence[ModelResult]) -> Illustrat
     models = [model for model in ranked if len(model.judged_classes) > 1][:PICTURED_MODELS]
     if not models:
         return None
-    return _of_two_classes(analysis, models) if analysis.positive else _weakest(models)
+    others = {Task.MULTICLASS: _weakest, Task.ORDINAL: _steps_off, Task.MULTILABEL: _of_labels}
+    picture = (
+        _of_two_classes(analysis, models) if analysis.positive else others[analysis.task](models)
+    )
+    if all(model.rows == model.tested for model in models):
+        return picture
+    answers = (
+        "One with no answer counts as missed." if picture.fates else "Only answered cases count."
+    )
+    return replace(picture, caption=f"{picture.caption} {answers}")
+
+
+def _steps_off(models: Sequence[ModelResult]) -> Illustration:
+    low, *_, high = map(quoted, models[0].per_class)
+    caption = (
+        f"How far off the ratings are, on a scale of {len(models[0].per_class):,} from {low} to "
+        f"{high}."
+    )
+    return Illustration(caption=caption, models=tuple(model.name for model in models))
+
+
+def _of_labels(models: Sequence[ModelResult]) -> Illustration:
+    fates = []
+    for model in models:
+        assert model.tagging
+        true, given = CASES * model.tagging.true_labels, CASES * model.tagging.given_labels
+        found, at = true * model.metrics["recall_micro"].value, exact(model.threshold or 0)
+        fates.append(
+            Fates(
+                model=model.name,
+                setting=f"at the assumed threshold of {at}" if model.threshold_assumed else "",
+                is_moved=False,
+                found=found,
+                missed=true - found,
+                false_alarms=round(max(given - found, 0), 9),
+            )
+        )
+    caption = (
+        f"{CASES:,} cases have about {expected(fates[0].found + fates[0].missed)} true labels."
+    )
+    return Illustration(
+        caption=caption, models=tuple(f.model for f in fates), cases=CASES, fates=tuple(fates)
+    )
+
+
+def _answered(model: ModelResult, label: str) -> float:
+    """The share of a class's cases that get an answer."""
+    rates = model.answering.classes if model.answering else ()
+    return next((own.coverage.value for own in rates if own.label == label), 1.0)
 
 
 def _weakest(models: Sequence[ModelResult]) -> Illustration:
@@ -42,19 +91,23 @@ def _weakest(models: Sequence[ModelResult]) -> Illustration:
 def _of_two_classes(analysis: Analysis, models: Sequence[ModelResult]) -> Illustration:
     stated, positive = analysis.deployment.class_shares, analysis.classes[1]
     share = stated[positive] if stated else models[0].in_use["prevalence"].value
+    if models[0].answering and not stated:
+        share = models[0].answering.classes[-1].all_cases["prevalence"].value
     cases = max(CASES, 10 ** math.ceil(math.log10(FEWEST_POSITIVES / share) - 1e-9))
     is_wasteful = any(map(_wastes_its_skill, models))
     fates = []
     for model in models:
         recall, specificity, setting = _operating(model, unassumed=is_wasteful)
+        found = recall * _answered(model, positive)
+        alarms = (1 - specificity) * _answered(model, analysis.classes[0])
         fates.append(
             Fates(
                 model=model.name,
                 setting=setting,
                 is_moved=not math.isclose(recall, model.in_use["recall"].value),
-                found=cases * share * recall,
-                missed=cases * share * (1 - recall),
-                false_alarms=cases * (1 - share) * (1 - specificity),
+                found=cases * share * found,
+                missed=cases * share * (1 - found),
+                false_alarms=cases * (1 - share) * alarms,
             )
         )
     among = f"{cases:,} cases in deployment" if stated else f"{cases:,} cases"

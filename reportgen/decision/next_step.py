@@ -8,12 +8,23 @@ from reportgen.checks import assumed, skill, worse_than_champion, worse_than_pre
 from reportgen.decision import changes
 from reportgen.decision.choice import Choice
 from reportgen.decision.fitness import ANOTHER_THRESHOLD
-from reportgen.results import AT_CAPACITY, COST, Analysis, Finding, GateOutcome, Limits, ModelResult
+from reportgen.results import (
+    AT_CAPACITY,
+    COST,
+    Analysis,
+    Estimate,
+    Finding,
+    GateOutcome,
+    Limits,
+    ModelResult,
+    Task,
+)
 from reportgen.wording import (
     Prose,
     closed,
     exact,
     joined,
+    kind_of_class,
     lowered,
     model_name,
     quoted,
@@ -42,6 +53,11 @@ def next_step(
     champion: str | None,
 ) -> Step:
     """What bars the way; else the most urgent warning; else what remains before any use."""
+    if analysis.likely_task is Task.MULTILABEL:
+        text = (
+            "If a case can have several labels, write task: multilabel in the spec and build again."
+        )
+        return Step(text=text, section="data")
     if not choice.contenders:
         nearest = choice.obstacles[choice.ranked[0].name]
         return Step(text=nearest.step, section=nearest.section)
@@ -54,7 +70,7 @@ def next_step(
         return Step(text=together(ANOTHER_THRESHOLD, _fill(winner)), section="thresholds")
     names = {model.name for model in choice.contenders}
     urgent = [f for f in findings if f.needs_action and names & {*f.concerns}]
-    if urgent and urgent[0].check == "over-capacity":
+    if urgent and urgent[0].check == "over-capacity" and analysis.deployment.capacity:
         over = {f.model for f in urgent if f.check == "over-capacity"}
         flooding = [model for model in choice.contenders if model.name in over]
         step = _gate_against_capacity(flooding, gates)
@@ -106,7 +122,9 @@ def _has_a_useless_threshold(model: ModelResult, limits: Limits) -> bool:
 
 
 def _then_a_threshold(analysis: Analysis, choice: Choice) -> str:
-    has_none = analysis.positive and all(model.threshold_assumed for model in choice.contenders)
+    has_none = analysis.has_thresholds and all(
+        model.threshold_assumed for model in choice.contenders
+    )
     return "Then choose a threshold." if has_none else ""
 
 
@@ -226,6 +244,27 @@ def _before_use(analysis: Analysis, model: ModelResult) -> Step:
         return Step(text=fill, section="thresholds")
     if analysis.positive and model.threshold_assumed:
         return Step(text=_choose_a_threshold(analysis, model), section="thresholds")
+    if analysis.is_multilabel and model.threshold_assumed:
+        recall = rough_percent(model.metrics["recall_micro"].value)
+        text = (
+            f"Choose a threshold, or one for each label. {assumed.rule(model)} finds {recall} of "
+            "the true labels."
+        )
+        return Step(text=text, section="confusion")
+    if (
+        analysis.deployment.referral_capacity
+        and model.referral
+        and (cut := model.referral.at_capacity)
+    ):
+        is_spare = 1 - model.metrics.get("coverage", Estimate.exactly(1)).value < SPARE * (
+            1 - cut.coverage.value
+        )
+        if is_spare:
+            text = (
+                f"Have people take the cases with a confidence under {exact(cut.confidence)}. That "
+                f"fits the capacity, and leaves an accuracy of {rough_percent(cut.accuracy.value)}."
+            )
+            return Step(text=text, section="answers")
     if analysis.deployment.class_shares or model.weighted_confusion:
         return Step(text="Put it to use, and review it again on fresh cases.", section=None)
     if positive := analysis.positive:
@@ -240,7 +279,8 @@ def _before_use(analysis: Analysis, model: ModelResult) -> Step:
     if model.recalls[weakest] == 1:
         return Step(text="Check that the test cases are like those of real use.", section=None)
     text = (
-        f"Check that finding {recall} of the {quoted(weakest)} cases, its weakest class, will do."
+        f"Check that finding {recall} of the {quoted(weakest)} cases, its weakest "
+        f"{kind_of_class(model)[0]}, will do."
     )
     return Step(text=text, section="confusion")
 

@@ -3,13 +3,24 @@
 from collections.abc import Collection, Sequence
 
 from reportgen.checks import worse_than_champion
-from reportgen.results import Analysis, Finding, Illustration, PageOne, Task
+from reportgen.results import ALL_CASES, Analysis, Finding, Illustration, PageOne, Task
 
 MOST_FINDINGS = 3
 # The headline table's usual rows. Without a chosen threshold, those that need none come first.
 USUAL = {
     Task.BINARY: ("recall", "precision", "balanced_accuracy", "roc_auc", "accuracy"),
     Task.MULTICLASS: ("f1_macro", "balanced_accuracy", "roc_auc_macro", "accuracy"),
+    Task.ORDINAL: ("kappa_quadratic", "mae", "within_one", "mean_error", "accuracy"),
+    Task.MULTILABEL: (
+        *("f1_micro", "f1_macro", "recall_micro", "precision_micro"),
+        *("subset_accuracy", "hamming_loss"),
+    ),
+}
+# Where a model may give no answer. Each stands twice, if it can be taken on all cases.
+WITH_NO_ANSWERS = {
+    Task.BINARY: ("recall", "precision", "accuracy"),
+    Task.MULTICLASS: ("accuracy",),
+    Task.ORDINAL: ("kappa_quadratic", "accuracy"),
 }
 OF_SCORES_ALONE = ("roc_auc", "average_precision", "recall", "precision", "accuracy")
 WITH_A_CAPACITY = ("selection_rate", "recall", "precision", "roc_auc", "accuracy")
@@ -31,7 +42,7 @@ def select(
     """
     return PageOne(
         findings=_findings(findings, in_question, detailed),
-        metrics=tuple(dict.fromkeys(headline or _usual_rows(analysis))),
+        metrics=tuple(dict.fromkeys(_rows(analysis, headline))),
         illustration=illustration,
     )
 
@@ -55,6 +66,20 @@ def _findings(
         if detailed is None or {*detailed} & {*findings[own[0]].concerns}
     ]
     return tuple(sorted(map(tuple, kept[:MOST_FINDINGS])))
+
+
+def _rows(analysis: Analysis, headline: Sequence[str] | None) -> Sequence[str]:
+    if not analysis.may_abstain:
+        return headline or _usual_rows(analysis)
+    basis, every = analysis.basis, analysis.models[0].all_cases
+    asked = headline or [
+        basis.metric if basis.target else basis.metric.removesuffix(ALL_CASES),
+        *WITH_NO_ANSWERS[analysis.task],
+    ]
+    if not any(i in every and i != "coverage" for i in asked):
+        asked = [*asked, "accuracy"]
+    twice = ([i + ALL_CASES, i] if i in every and i != "coverage" else [i] for i in asked)
+    return ["coverage", *(i for both in twice for i in both)]
 
 
 def _usual_rows(analysis: Analysis) -> list[str]:

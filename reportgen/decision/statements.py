@@ -5,8 +5,18 @@ from dataclasses import dataclass
 
 from reportgen.checks import difference_not_significant
 from reportgen.decision import changes
+from reportgen.decision.direction import direction
 from reportgen.decision.grades import on_grades
-from reportgen.results import Analysis, CheckOutcome, Finding, Limits, ModelResult, Statement, Topic
+from reportgen.results import (
+    Analysis,
+    CheckOutcome,
+    Finding,
+    Limits,
+    ModelResult,
+    Statement,
+    Task,
+    Topic,
+)
 from reportgen.wording import capitalised, closed, names_in, together
 
 MOST_FINDINGS = 3
@@ -58,6 +68,8 @@ OF_EACH_MODEL: dict[Topic, tuple[str, ...]] = {
     "champion": ("worse-than-champion",),
     "previous": ("worse-than-previous",),
     "samples": ("worse-than-sample", "overfitting"),
+    "answers": ("low-coverage",),
+    "segments": ("weak-segment",),
 }
 
 
@@ -97,6 +109,8 @@ def _on_one_model(
     if model.grades:
         text = str(on_grades(model.grades, analysis.classes[1]))
         yield Statement(topic="grades", model=model.name, text=text, raised=False)
+    if analysis.task is Task.ORDINAL:
+        yield Statement(topic="direction", model=model.name, text=direction(model), raised=False)
     for topic, checks in OF_EACH_MODEL.items():
         own = [f for f in findings if f.check in checks and f.model == model.name]
         answers = [o for o in outcomes if o.check in checks and o.model == model.name]

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.checks import skill
-from reportgen.results import Analysis, Finding, Limits
+from reportgen.results import Analysis, Finding, Limits, Task
 
 OF_POOR_FLAGS = ("precision-drops-in-deployment", "lopsided-precision-recall")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Uses:
-    """Of "ranking", "flagging" and "labelling"."""
+    """Of "ranking", "flagging", "labelling" and "rating"."""
 
     good: Sequence[str]
     limited: Sequence[str]
@@ -27,9 +27,13 @@ def uses(analysis: Analysis, findings: Sequence[Finding], limits: Limits) -> Use
     (model,) = analysis.models
     ranking, labels = skill.of_ranking(model, limits), skill.of_predictions(model, limits)
     judged = ({} if labels.is_useful else {"ranking": ranking}) | {"labelling": labels}
-    if analysis.positive:
+    if analysis.task is Task.ORDINAL:
+        judged = {"rating": labels}
+    elif analysis.has_thresholds:
         only_ranks = model.threshold_assumed and ranking and ranking.is_useful
-        judged = {"ranking": ranking} | ({} if only_ranks else {"flagging": labels})
+        judged = {"ranking": ranking} | (
+            {} if only_ranks else {"flagging" if analysis.positive else "labelling": labels}
+        )
     useful = {use: found for use, found in judged.items() if found and found.is_useful}
     has_poor_flags = any(f.check in OF_POOR_FLAGS and f.is_at_least("warning") for f in findings)
     good = [

@@ -6,6 +6,7 @@ from reportgen.checks import assumed, skill
 from reportgen.checks.base import Answer, CannotTell, Fired, Passed
 from reportgen.checks.runner import Answered
 from reportgen.checks.skill import Measured
+from reportgen.decision.direction import direction
 from reportgen.decision.fitness import doubts_about_the_test
 from reportgen.metrics import without_classes
 from reportgen.results import (
@@ -25,6 +26,7 @@ from reportgen.wording import (
     cases_found,
     closed,
     decimal,
+    lowered,
     plural,
     quoted,
     rough_percent,
@@ -52,13 +54,24 @@ def verdict(
     match analysis.task:
         case Task.BINARY:
             text = _of_two_classes(model, positive=analysis.classes[1])
-            if any(f.check == "over-capacity" for f in own):
+            if analysis.deployment.capacity and any(f.check == "over-capacity" for f in own):
                 text += " That takes more reviews than you have."
             if pictured and pictured.is_moved:
                 recall = rough_percent(pictured.found / (pictured.found + pictured.missed))
                 text += f" {capitalised(pictured.setting)} it would find {recall}."
         case Task.MULTICLASS:
             text = _of_several_classes(model)
+        case Task.ORDINAL:
+            text = _of_ratings(model)
+        case Task.MULTILABEL:
+            text = _of_labels(model)
+    if model.rows < model.tested:
+        answered = rough_percent(model.metrics["coverage"].value)
+        right = rough_percent(model.all_cases["accuracy"].value)
+        text = (
+            f"It answers {answered} of the cases, and is right on {right} of all. Among the "
+            f"answered, {lowered(text)}"
+        )
     return Verdict(
         model=model.name,
         summary=_summary(model, own, limits, failed=failed),
@@ -91,7 +104,7 @@ def _summary(
             else "Rule out a leak before trusting it."
         )
     has = f"{capitalised(found.size)} skill"
-    if model.threshold_assumed:
+    if skill.goes_by_ranking(model):
         has += " at ranking"
     elif (ranking := skill.of_ranking(model, limits)) and ranking.size != found.size:
         has += " as it is used"
@@ -150,6 +163,28 @@ def _of_several_classes(model: ModelResult) -> str:
     return f"{labels}; its {lowest} is {rough_percent(model.recalls[worst])}, for {quoted(worst)}."
 
 
+def _of_ratings(model: ModelResult) -> str:
+    right, near = (rough_percent(model.metrics[i].value) for i in ("accuracy", "within_one"))
+    baseline = rough_percent(model.baseline["within_one"].value)
+    return (
+        f"{assumed.rule(model)} rates {right} of the cases exactly right and {near} to within one "
+        f"step, against {baseline} for always saying {quoted(model.majority)}. {direction(model)}"
+    )
+
+
+def _of_labels(model: ModelResult) -> str:
+    it, precision = assumed.rule(model), model.metrics["precision_micro"]
+    if not precision.defined:
+        return f"{it} never gives a label, so it finds none."
+    found, exact_match = (
+        rough_percent(model.metrics[i].value) for i in ("recall_micro", "subset_accuracy")
+    )
+    return (
+        f"{it} finds {found} of the true labels, and {rough_percent(precision.value)} of those it "
+        f"gives are right. It gets every label right in {exact_match} of the cases."
+    )
+
+
 def _aspects(
     analysis: Analysis, model: ModelResult, calibration: Answer, limits: Limits
 ) -> Iterator[Aspect]:
@@ -177,13 +212,13 @@ def _sized(found: Measured, limits: Limits) -> str:
 
 def _at_the_threshold(analysis: Analysis, model: ModelResult, limits: Limits) -> Aspect:
     title = "Threshold" if model.threshold is not None else "Predictions"
-    metric = capitalised(without_classes("balanced accuracy", model.stray_classes))
-    own = rough_percent(model.judged_metrics["balanced_accuracy"].value)
-    guessing = rough_percent(1 / len(model.judged_classes))
+    metric, own, guessing = skill.in_figures(analysis, model)
     summary = _sized(skill.of_predictions(model, limits), limits)
-    text = f"{metric} is {own}; guessing gets {guessing}."
+    text = f"{capitalised(metric)} is {own}; guessing gets {guessing}."
     if model.threshold_assumed:
-        summary = "Assumed, not chosen." if analysis.positive else "Assumed: the highest score."
+        summary = (
+            "Assumed, not chosen." if analysis.has_thresholds else "Assumed: the highest score."
+        )
         text = (
             f"{text} {assumed.another(model, analysis.positive or model.weakest_first[0])}".rstrip()
         )

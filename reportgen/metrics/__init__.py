@@ -4,9 +4,18 @@ import math
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from reportgen.metrics import labels, probability, ranking
-from reportgen.metrics.base import AVERAGES, UNBOUNDED, Form, Metric
+from reportgen.metrics import labels, ordered, probability, ranking, tagged
+from reportgen.metrics.base import (
+    AVERAGES,
+    OF_EACH_CASE,
+    PER_CASE,
+    UNBOUNDED,
+    Form,
+    Metric,
+    OfEachRanking,
+)
 from reportgen.results import (
+    ALL_CASES,
     AT_CAPACITY,
     COST,
     IMPACT_RATIO,
@@ -33,6 +42,8 @@ from reportgen.wording import (
 def _registered() -> Iterator[Metric]:
     """Every metric in the order of the report's tables: those declared, then their averages."""
     declared = (
+        *ordered.DECLARED,
+        *tagged.DECLARED,
         *labels.DECLARED,
         *ranking.DECLARED,
         *probability.DECLARED,
@@ -40,21 +51,28 @@ def _registered() -> Iterator[Metric]:
     )
     yield from declared
     for base in declared:
-        if base.averaged is None:
-            continue
-        for kind, how in AVERAGES.items():
-            yield replace(
-                base,
-                id=f"{base.id}_{kind}",
-                name=f"{base.name} ({kind})",
-                formula=f"{base.formula}; {how}",
-                synonyms=tuple(f"{synonym}_{kind}" for synonym in base.synonyms),
-                by_class=kind == "macro",
-                binary=None,
-                multiclass=base.averaged(base, kind),
-                averaged=None,
-                average_of=base.id,
-            )
+        yield from (_average(base, kind) for kind in AVERAGES if base.averaged)
+        if base.blend:
+            yield _average(base, PER_CASE)
+
+
+def _average(base: Metric, kind: str) -> Metric:
+    assert base.averaged
+    of_classes = None if kind == PER_CASE else base.averaged(base, kind)
+    of_ranks = of_classes if isinstance(of_classes, OfEachRanking) else None
+    return replace(
+        base,
+        id=f"{base.id}_{kind}",
+        name=f"{base.name} ({'per case' if kind == PER_CASE else kind})",
+        formula=f"{base.formula}; {AVERAGES.get(kind, OF_EACH_CASE)}",
+        synonyms=tuple(f"{synonym}_{kind}" for synonym in base.synonyms),
+        by_class=kind == "macro",
+        binary=None,
+        multiclass=of_classes,
+        multilabel=tagged.average(base.blend, kind) if base.blend else of_ranks,
+        averaged=None,
+        average_of=base.id,
+    )
 
 
 METRICS = {metric.id: metric for metric in _registered()}
@@ -62,6 +80,24 @@ METRICS = {metric.id: metric for metric in _registered()}
 FIGURES = METRICS | {
     m.id + IN_DEPLOYMENT: replace(m, id=m.id + IN_DEPLOYMENT, name=f"{m.name} in deployment")
     for m in METRICS.values()
+}
+# The metrics in which a case without an answer can count as a miss.
+OF_ALL_CASES = {
+    Task.BINARY: (
+        *("accuracy", "balanced_accuracy", "recall", "specificity", "fnr", "g_mean"),
+        *("f1", "f2", "f0_5", "jaccard"),
+    ),
+    Task.MULTICLASS: (
+        *("accuracy", "balanced_accuracy", "g_mean", "recall_micro"),
+        *(f"{i}_{kind}" for i in ("recall", "f1") for kind in ("macro", "weighted")),
+    ),
+}
+OF_ALL_CASES[Task.ORDINAL] = (*OF_ALL_CASES[Task.MULTICLASS], "within_one")
+COUNT_NO_ANSWERS = {i for own in OF_ALL_CASES.values() for i in own}
+FIGURES |= {
+    m.id + ALL_CASES: replace(m, id=m.id + ALL_CASES, name=f"{m.name} on all cases")
+    for m in METRICS.values()
+    if m.id in COUNT_NO_ANSWERS
 }
 FIGURES |= {
     AT_CAPACITY: replace(METRICS["recall"], id=AT_CAPACITY, name="Recall at capacity"),
@@ -117,6 +153,23 @@ HEADLINE = {
         "mcc",
         "roc_auc_macro",
         "top_2_accuracy",
+    ),
+    Task.ORDINAL: (
+        "kappa_quadratic",
+        "kappa_linear",
+        "mae",
+        "within_one",
+        "accuracy",
+        "balanced_accuracy",
+    ),
+    Task.MULTILABEL: (
+        "f1_micro",
+        "f1_macro",
+        "precision_micro",
+        "recall_micro",
+        "subset_accuracy",
+        "hamming_loss",
+        "roc_auc_macro",
     ),
 }
 # The metrics that are shown against prevalence.
@@ -214,9 +267,11 @@ def best_first(analysis: Analysis, metric_id: str) -> list[ModelResult]:
 
 
 def of_class(name: str, analysis: Analysis, metric_id: str) -> str:
-    """A figure's name, and the class that it is of if that is one among several."""
+    """A figure's name, with the class and the cases that it is of where that needs saying."""
     target = analysis.basis.target if metric_id == analysis.basis.metric else None
-    return name if target is None else f"{name} for {quoted(target)}"
+    name = name if target is None else f"{name} for {quoted(target)}"
+    is_of_answered = metric_id != "coverage" and not metric_id.endswith(ALL_CASES)
+    return f"{name} on answered cases" if analysis.may_abstain and is_of_answered else name
 
 
 def movements(change: Change, metric_ids: Collection[str]) -> list[str]:

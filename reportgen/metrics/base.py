@@ -7,7 +7,7 @@ is computed from, and so which estimator gives it its interval.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -15,9 +15,15 @@ from reportgen.results import Estimate, Task
 from reportgen.stats.arrays import ratio
 from reportgen.stats.class_scores import ClassScores
 from reportgen.stats.intervals import Level
+from reportgen.stats.linearised import Linearised
+from reportgen.stats.one_against_rest import OneAgainstRest
 from reportgen.stats.probabilities import Probabilities
 from reportgen.stats.ranking import Ranking
+from reportgen.stats.ratings import Ratings
+from reportgen.stats.tags import Blend, Tags
 from reportgen.stats.two_by_two import Cells
+
+Source = TypeVar("Source")
 
 UNBOUNDED = (0, math.inf)
 SIGNED = (-1, 1)
@@ -28,6 +34,10 @@ AVERAGES = {
     "weighted": "the mean over the classes, weighted by their number of cases",
     "micro": "computed once from all classes' counts added together",
 }
+PER_CASE, OF_EACH_CASE = (
+    "samples",
+    "computed from each case's own labels, and averaged over the cases",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +89,29 @@ class OfClassScores:
     needs_probabilities: bool = False
 
 
-Form: TypeAlias = OfCounts | OfMargins | OfRanking | OfProbabilities | OfClassScores
+@dataclass(frozen=True, kw_only=True)
+class OfEachRanking:
+    """From how the scores rank each class or label against the rest."""
+
+    estimate: Callable[[OneAgainstRest], Estimate]
+
+
+@dataclass(frozen=True, kw_only=True)
+class OfCases(Generic[Source]):
+    """Case by case: from ordered classes, or from several labels a case."""
+
+    compute: Callable[[Source], Linearised | None]
+    method: str
+    undefined: str = ""  # why `compute` can give nothing
+
+
+@dataclass(frozen=True)
+class OfAnswers:
+    """From whether each case got an answer."""
+
+
+OfLabels: TypeAlias = OfCounts | OfMargins | OfCases[Any] | OfAnswers
+Form: TypeAlias = OfLabels | OfRanking | OfProbabilities | OfClassScores | OfEachRanking
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,6 +132,9 @@ class Metric:
     by_class: bool = False  # of several classes, the smallest counts as much as the largest
     binary: Form | None = None
     multiclass: Form | None = None
+    ordinal: OfCases[Ratings] | None = None  # ordered classes have the `multiclass` forms too
+    multilabel: OfCases[Tags] | OfEachRanking | None = None
+    blend: Blend | None = None  # with one, its averages are also taken over several labels a case
     averaged: "Callable[[Metric, str], Form] | None" = None  # (this, a kind of average) -> its form
     average_of: str | None = None  # for such an average, the metric that it is made from
 
@@ -109,12 +144,18 @@ class Metric:
         return self.better == "higher" and self.range[1] == 1
 
     def form(self, task: Task) -> Form | None:
-        return {Task.BINARY: self.binary, Task.MULTICLASS: self.multiclass}[task]
+        return {
+            Task.BINARY: self.binary,
+            Task.MULTICLASS: self.multiclass,
+            Task.ORDINAL: self.ordinal or self.multiclass,
+            Task.MULTILABEL: self.multilabel,
+        }[task]
 
     @property
     def is_of_labels(self) -> bool:
         """Whether it needs predictions only, and no scores."""
-        return isinstance(self.binary or self.multiclass, OfCounts | OfMargins)
+        form = self.binary or self.multiclass or self.ordinal or self.multilabel
+        return isinstance(form, OfCounts | OfMargins | OfCases | OfAnswers)
 
     @property
     def needs_probabilities(self) -> bool:

@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from reportgen.metrics import METRICS
+from reportgen.metrics.base import PER_CASE
 from reportgen.results import Metrics
 from reportgen.stats.arrays import tally
 from reportgen.stats.confusion import Confusion
+from reportgen.stats.tags import Tags
 from reportgen.wording import plural
 
 UNEVEN = 3  # weights that leave a true class under a third of its cases' worth
@@ -24,6 +26,29 @@ def with_caveats(metrics: Metrics, confusion: Confusion, *, has_scores: bool) ->
         caveats = (*estimate.caveats, *of_weights, *(of_classes if turns_on_classes else ()))
         found[i] = replace(estimate, caveats=caveats) if estimate.defined else estimate
     return found
+
+
+def with_label_caveats(metrics: Metrics, tags: Tags) -> Metrics:
+    """The same for several labels a case."""
+    absent, untagged = (
+        int((tags.class_rows == 0).sum()),
+        tags.design.cases(tags.by_row.sum(axis=0) == 0),
+    )
+    of_labels = (
+        f"The macro averages leave out {plural(absent, 'label')} with no test cases. Over all "
+        "labels, they could lie outside their intervals."
+    )
+    of_cases = (
+        f"In the per-case averages, {plural(untagged, 'case')} that rightly got no label count as "
+        "0, as in scikit-learn."
+    )
+    caveats = {"macro": of_labels if absent else "", PER_CASE: of_cases if untagged else ""}
+    return {
+        i: replace(found, caveats=(caveat,))
+        if found.defined and (caveat := caveats.get(i.rpartition("_")[2]))
+        else found
+        for i, found in metrics.items()
+    }
 
 
 def _of_weights(confusion: Confusion) -> list[str]:

@@ -4,6 +4,7 @@ import math
 
 from reportgen.metrics import FIGURES, gap_as_supported, in_prose, sign_of, told_apart
 from reportgen.results import (
+    ALL_CASES,
     AT_CAPACITY,
     COST,
     IN_DEPLOYMENT,
@@ -27,7 +28,7 @@ def is_free_of_the_mix(metric: str, analysis: Analysis) -> bool:
     """Whether a figure means the same in two tests whose classes are not equally common."""
     if metric in (COST, AT_CAPACITY):
         return analysis.deployment.class_shares is not None
-    return metric in FREE_OF_THE_MIX or metric.endswith(IN_DEPLOYMENT)
+    return metric.removesuffix(ALL_CASES) in FREE_OF_THE_MIX or metric.endswith(IN_DEPLOYMENT)
 
 
 def loss(moved: Movement) -> float:

@@ -5,17 +5,21 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.metrics import methods
 from reportgen.metrics.base import (
     BOTH_CLASSES,
     BOTH_PREDICTIONS,
     SIGNED,
     UNBOUNDED,
     Metric,
+    OfAnswers,
+    OfCases,
     OfCounts,
     OfMargins,
 )
 from reportgen.metrics.margins import average, mean_recall, present
 from reportgen.stats.arrays import ratio
+from reportgen.stats.tags import Blend, Tags
 from reportgen.stats.two_by_two import ALL_CELLS, Cells
 
 
@@ -95,6 +99,7 @@ DECLARED = (
         synonyms=("ppv", "positive_predictive_value"),
         source="scikit-learn's precision_score",
         binary=OfCounts(share=("tp", "tp fp")),
+        blend=Blend(misses=0, alarms=1),
         averaged=average,
     ),
     Metric(
@@ -105,6 +110,7 @@ DECLARED = (
         synonyms=("sensitivity", "tpr", "true_positive_rate"),
         source="scikit-learn's recall_score",
         binary=OfCounts(share=("tp", "tp fn"), fixed_by_prevalence=True),
+        blend=Blend(misses=1, alarms=0),
         averaged=average,
     ),
     Metric(
@@ -176,6 +182,7 @@ DECLARED = (
         source="scikit-learn's fbeta_score",
         keeps_case=True,
         binary=OfCounts(function=_f_score(1)),
+        blend=Blend(misses=0.5, alarms=0.5),
         averaged=average,
     ),
     Metric(
@@ -186,6 +193,7 @@ DECLARED = (
         source="scikit-learn's fbeta_score",
         keeps_case=True,
         binary=OfCounts(function=_f_score(2)),
+        blend=Blend(misses=0.8, alarms=0.2),
         averaged=average,
     ),
     Metric(
@@ -196,6 +204,7 @@ DECLARED = (
         source="scikit-learn's fbeta_score",
         keeps_case=True,
         binary=OfCounts(function=_f_score(0.5)),
+        blend=Blend(misses=0.2, alarms=0.8),
         averaged=average,
     ),
     Metric(
@@ -262,6 +271,11 @@ DECLARED = (
             fixed_by_prevalence=True,
         ),
         multiclass=OfMargins(compute=_rescaled_mean_recall),
+        multilabel=OfCases(
+            compute=Tags.informedness,
+            method=methods.CASE_WALD,
+            undefined="no label has cases both with it and without it",
+        ),
         by_class=True,
     ),
     Metric(
@@ -286,6 +300,7 @@ DECLARED = (
         source="scikit-learn's jaccard_score",
         keeps_case=True,
         binary=OfCounts(share=("tp", "tp fn fp")),
+        blend=Blend(misses=1, alarms=1),
         averaged=average,
     ),
     Metric(
@@ -375,5 +390,14 @@ DECLARED = (
         source="its formula",
         binary=OfCounts(function=lambda c: ratio(np.maximum(c.positives, c.negatives), c.total)),
         multiclass=OfMargins(compute=lambda c: ratio(c.positives.max(-1), c.positives.sum(-1))),
+    ),
+    Metric(
+        id="coverage",
+        name="Coverage",
+        formula="answered cases / all cases",
+        meaning="The share of cases that the model gives an answer to.",
+        source="its formula",
+        binary=OfAnswers(),
+        multiclass=OfAnswers(),
     ),
 )

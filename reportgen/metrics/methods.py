@@ -22,6 +22,8 @@ NEWCOMBE = "modified Newcombe"
 GAMMA = "modified mid-p gamma"
 FOLDED_NORMAL = "modified test inversion (folded normal)"
 WALD = "modified Wald"
+BY_CASE = "modified Wilson (case by case)"
+CASE_WALD = "modified Wald (case by case)"
 
 # The names in reports that releases up to 1.2 stored.
 EARLIER_NAMES = {
@@ -60,6 +62,11 @@ DESCRIPTIONS = {
         "Wilson, modified: each case's influence on the estimate gives its variance, and the "
         "lower end allows for bias."
     ),
+    (BY_CASE,): (
+        "Wilson, modified: each case is one unit, however many labels it has, and its influence "
+        "on the estimate gives the variance. Averages over labels allow for the bias of rare ones."
+    ),
+    (CASE_WALD,): "Wald, modified: the variance of the cases' influences, and of one more case.",
     (NEWCOMBE,): (
         "Newcombe's interval for recall minus false positive rate, modified: moved down for "
         "having picked the best threshold."

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.metrics import methods
 from reportgen.metrics.base import UNBOUNDED, Metric, OfClassScores, OfProbabilities
-from reportgen.metrics.ranking import ONE_CLASS, without_both_classes
+from reportgen.metrics.ranking import without_both_classes
 from reportgen.results import Estimate
 from reportgen.stats import intervals
 from reportgen.stats.arrays import Array, Interval, dot
@@ -94,7 +94,7 @@ def _brier_skill_of_several(scores: ClassScores, level: Level) -> Estimate:
     shares = scores.totals / total
     reference = 1 - dot(shares, shares)
     if reference <= 0:
-        return ONE_CLASS
+        return Estimate.undefined("only one class occurs")
     brier, _ = scores.mean(scores.squared_errors)
     on_reference = -2 * (shares[scores.truth] - dot(shares, shares))
     on_ratio = scores.squared_errors - brier - brier / reference * on_reference

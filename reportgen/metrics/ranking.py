@@ -1,16 +1,16 @@
 """The metrics of how well scores put cases in order, at any threshold."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from reportgen.metrics import counts, methods
-from reportgen.metrics.base import SIGNED, Metric, OfClassScores, OfRanking
+from reportgen.metrics.base import SIGNED, Metric, OfClassScores, OfEachRanking, OfRanking
 from reportgen.results import Estimate, Metrics
 from reportgen.results.estimate import Textbook
 from reportgen.stats.class_scores import ClassScores
 from reportgen.stats.intervals import Level
+from reportgen.stats.one_against_rest import Bounded, OneAgainstRest
 from reportgen.stats.ranking import Ranking
-
-ONE_CLASS = Estimate.undefined("only one class occurs")
 
 
 def without_both_classes(positives: float) -> Estimate:
@@ -18,7 +18,7 @@ def without_both_classes(positives: float) -> Estimate:
     return Estimate.undefined(counts.EMPTY["fp tn" if positives else "tp fn"])
 
 
-def each_class(scores: ClassScores, target: int) -> Metrics:
+def each_class(scores: OneAgainstRest, target: int) -> Metrics:
     """One class's ranking metrics against the rest."""
     if (found := scores.by_class.each.get(target)) is None:
         undefined = without_both_classes(scores.totals[target])
@@ -38,15 +38,19 @@ def _roc_auc(ranking: Ranking, level: Level) -> Estimate:
     return replace(found, textbook=Textbook(low=low, high=high, method=methods.TEXTBOOK_DELONG))
 
 
-def _mean_auc(_: Metric, kind: str) -> OfClassScores:
-    def estimate(scores: ClassScores, _: Level) -> Estimate:
-        return Estimate.of(*scores.mean_auc(kind), methods.DELONG) if scores.varied else ONE_CLASS
+def _over_classes(
+    mean: Callable[[OneAgainstRest, str], Bounded], kind: str, method: str
+) -> OfEachRanking:
+    def estimate(scores: OneAgainstRest) -> Estimate:
+        if reason := scores.why_no_mean(kind):
+            return Estimate.undefined(reason)
+        return Estimate.of(*mean(scores, kind), method)
 
-    return OfClassScores(estimate=estimate)
+    return OfEachRanking(estimate=estimate)
 
 
-def _one_against_one(scores: ClassScores, _: Level) -> Estimate:
-    return Estimate.of(*scores.mean_auc("ovo"), methods.DELONG) if scores.varied else ONE_CLASS
+def _mean_auc(_: Metric, kind: str) -> OfEachRanking:
+    return _over_classes(OneAgainstRest.mean_auc, kind, methods.DELONG)
 
 
 def _gini(ranking: Ranking, level: Level) -> Estimate:
@@ -59,13 +63,8 @@ def _average_precision(ranking: Ranking, level: Level) -> Estimate:
     return Estimate.of(ranking.average_precision.value, interval, methods.INFLUENCE)
 
 
-def _mean_precision(_: Metric, kind: str) -> OfClassScores:
-    def estimate(scores: ClassScores, _: Level) -> Estimate:
-        if not scores.varied:
-            return ONE_CLASS
-        return Estimate.of(*scores.mean_average_precision(kind), methods.INFLUENCE)
-
-    return OfClassScores(estimate=estimate)
+def _mean_precision(_: Metric, kind: str) -> OfEachRanking:
+    return _over_classes(OneAgainstRest.mean_average_precision, kind, methods.INFLUENCE)
 
 
 def _ks(ranking: Ranking, level: Level) -> Estimate:
@@ -132,7 +131,7 @@ OF_SEVERAL_ONLY = (
         percent=False,
         source="scikit-learn's roc_auc_score, after Hand and Till (2001)",
         keeps_case=True,
-        multiclass=OfClassScores(estimate=_one_against_one),
+        multiclass=_over_classes(OneAgainstRest.mean_auc, "ovo", methods.DELONG),
         by_class=True,
     ),
     Metric(

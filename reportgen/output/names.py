@@ -15,6 +15,7 @@ FORMATS = {
     "fragment": "fragment.html",
     "csv": "metrics.csv",
     "summary": "summary.md",
+    "cases": "cases.csv",
 }
 HTML_INDEX, MARKDOWN_INDEX = INDEXES = ("index.html", "index.md")
 

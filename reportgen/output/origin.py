@@ -6,14 +6,15 @@ Pages of releases before 1.2.0 have no stamp, and are known by their layout.
 import html
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from reportgen.errors import ReportgenError
 from reportgen.output.names import FORMATS, HTML_INDEX, MARKDOWN_INDEX
-from reportgen.render.metrics_csv import CSV_HEADER
+from reportgen.render import cases_csv, metrics_csv
 from reportgen.render.stamp import STAMP, data_files, digest
 from reportgen.results import Provenance, store
 from reportgen.stored.file import StoredFile, open_stored
@@ -148,10 +149,10 @@ def _of_stamp(text: str, kind: str, title: str | None) -> Origin | None:
     return None
 
 
-def _metrics(path: Path) -> Origin | None:
+def _table(path: Path, *, header: Sequence[str]) -> Origin | None:
     with path.open(encoding="utf-8-sig") as file:
-        header = file.readline(200)
-    return Origin() if header == ",".join(f'"{name}"' for name in CSV_HEADER) + "\n" else None
+        first = file.readline(200)
+    return Origin() if first == ",".join(f'"{name}"' for name in header) + "\n" else None
 
 
 def _html_index(path: Path) -> Origin | None:
@@ -180,7 +181,8 @@ _READERS: dict[str, Callable[[Path], Origin | None]] = {
     FORMATS["json"]: _results,
     FORMATS["markdown"]: _markdown,
     FORMATS["fragment"]: _page,
-    FORMATS["csv"]: _metrics,
+    FORMATS["csv"]: partial(_table, header=metrics_csv.CSV_HEADER),
+    FORMATS["cases"]: partial(_table, header=cases_csv.CSV_HEADER),
     FORMATS["summary"]: _summary,
     HTML_INDEX: _html_index,
     MARKDOWN_INDEX: _markdown_index,

@@ -1,5 +1,7 @@
 """Collect a column's batches into one compact array."""
 
+import math
+import zlib
 from abc import ABC, abstractmethod
 from typing import Any
 
@@ -7,12 +9,18 @@ import numpy as np
 import polars as pl
 
 from reportgen.read.factor import Factor
-from reportgen.read.numbers import Ambiguous, NumberParser, parse_lists
+from reportgen.read.numbers import NO_VALUE, Ambiguous, NumberParser, parse_lists
 from reportgen.read.values import as_text
 from reportgen.stats.arrays import Array, code_type
 from reportgen.wording import quoted
 
 MAX_LEVELS = 100_000
+NO_MARK, NOT_A_MARK = 2, 3
+MARKS = {
+    **dict.fromkeys(("0", "false", "no"), 0),
+    **dict.fromkeys(("1", "true", "yes"), 1),
+    **dict.fromkeys(NO_VALUE, NO_MARK),
+}
 NO_KEY = np.iinfo(np.int32).min
 # Each type of float holds every whole number up to this one.
 EXACT_UP_TO: dict[pl.DataType, int] = {
@@ -77,8 +85,9 @@ class Lists(Numbers):
 class Labels(Collector):
     """Text as written, less surrounding space. An empty level stands for a missing value."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int | None = MAX_LEVELS) -> None:
         super().__init__()
+        self.most = most or math.inf
         self.levels: dict[str, int] = {}
 
     def convert(self, column: pl.Series) -> Array:
@@ -93,9 +102,9 @@ class Labels(Collector):
             text = as_text(column).fill_null("")
             distinct = text.unique().sort()
             local = text.cast(pl.Enum(distinct)).to_physical().to_numpy()
-        if len(distinct) <= MAX_LEVELS:
+        if len(distinct) <= self.most:
             codes = [self.levels.setdefault(str(v).strip(), len(self.levels)) for v in distinct]
-        if max(len(distinct), len(self.levels)) > MAX_LEVELS:
+        if max(len(distinct), len(self.levels)) > self.most:
             raise Ambiguous(
                 0,
                 f"there are over {MAX_LEVELS:,} different values, too many for labels or groups. "
@@ -105,6 +114,53 @@ class Labels(Collector):
 
     def finish(self) -> Factor:
         return Factor(codes=super().finish(), levels=tuple(self.levels))
+
+
+class Marks(Collector):
+    """0 or 1, however it is written, in a byte; else NO_MARK or NOT_A_MARK."""
+
+    def convert(self, column: pl.Series) -> Array:
+        if column.dtype == pl.String or column.dtype.is_numeric() or column.dtype == pl.Boolean:
+            numbers = column.cast(pl.Float64, strict=False)
+            if not numbers.null_count():
+                return _marks(numbers.to_numpy())
+        text = as_text(column).fill_null("").str.strip_chars().str.to_lowercase()
+        text = text.str.replace(r"^([01])[.,]0*$", "$1")
+        marks = text.replace_strict(MARKS, default=NOT_A_MARK, return_dtype=pl.UInt8)
+        return np.asarray(marks.to_numpy())
+
+
+class MarkLists(Lists):
+    def convert(self, column: pl.Series) -> Array:
+        if isinstance(column.dtype, pl.Array):
+            column = column.arr.to_list()
+        if isinstance(column.dtype, pl.List):
+            column = column.cast(pl.List(pl.Float64), strict=False)
+        else:
+            column = (
+                as_text(column).str.to_lowercase().str.replace_many({"true": "1", "false": "0"})
+            )
+        return _marks(super().convert(column))
+
+
+def _marks(numbers: Array) -> Array:
+    marks: Array = (numbers == 1).astype(np.uint8)
+    marks[(numbers != 0) & (numbers != 1)] = NOT_A_MARK
+    marks[np.isnan(numbers)] = NO_MARK
+    return marks
+
+
+class Lengths(Collector):
+    """A text's number of characters, plus a fraction that only copies of it share.
+
+    So no text is kept, and copies can still be found.
+    """
+
+    def convert(self, column: pl.Series) -> Array:
+        text = as_text(column).fill_null("").str.strip_chars()
+        alike = text.str.to_lowercase().str.replace_all(r"\s+", " ").cast(pl.Binary)
+        digests = np.fromiter(map(zlib.crc32, alike), float, len(alike))
+        return np.asarray(text.str.len_chars().to_numpy() + digests / 2**32)
 
 
 class Keys(Collector):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from reportgen.errors import DataError, shown
@@ -23,9 +23,13 @@ class Stretch(NamedTuple):
     lines: int | Array
 
 
-def place_of(row: int, stretches: Sequence[Stretch], table: Table) -> str:
+def line_of(row: int, stretches: Sequence[Stretch]) -> tuple[Part, int]:
     first_row, part, lines = stretches[bisect_right(stretches, row, key=lambda s: s.first_row) - 1]
-    line = lines + row - first_row if isinstance(lines, int) else lines[row - first_row]
+    return part, int(lines + row - first_row if isinstance(lines, int) else lines[row - first_row])
+
+
+def place_of(row: int, stretches: Sequence[Stretch], table: Table) -> str:
+    part, line = line_of(row, stretches)
     if part.sheet and table.reading.sheet:
         return f"{part.label}, sheet {quoted(part.sheet)}, {part.unit} {line}"
     return f"{part.label}, {part.unit} {line}"
@@ -96,3 +100,9 @@ class Contents:
 
     def __getitem__(self, ref: Ref) -> Column:
         return Column(loaded=self.tables[ref.table], name=ref.name)
+
+    def with_labels(self, ref: Ref, labels: Factor) -> "Contents":
+        """With other labels under a column's name."""
+        loaded = self.tables[ref.table]
+        values = {**loaded.values, (ref.name, "label"): labels}
+        return Contents({**self.tables, ref.table: replace(loaded, values=values)})

@@ -10,7 +10,16 @@ from typing import TypeVar
 import polars as pl
 
 from reportgen.errors import DataError
-from reportgen.read.collectors import Collector, Keys, Labels, Lists, Numbers
+from reportgen.read.collectors import (
+    Collector,
+    Keys,
+    Labels,
+    Lengths,
+    Lists,
+    MarkLists,
+    Marks,
+    Numbers,
+)
 from reportgen.read.contents import Contents, LoadedTable, Stretch, place_of, value_error
 from reportgen.read.numbers import Ambiguous
 from reportgen.read.origin import InputFile
@@ -55,6 +64,14 @@ def _collector(table: Table, kind: ValueKind) -> Collector | TimeParser:
             return TimeParser(table.reading.time_format)
         case "label":
             return Labels()
+        case "cell":
+            return Labels(most=None)
+        case "mark":
+            return Marks()
+        case "marks":
+            return MarkLists(table.parser())
+        case "prose":
+            return Lengths()
         case "key":
             return Keys()
         case "list":

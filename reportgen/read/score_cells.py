@@ -35,13 +35,13 @@ def _split(pieces: pl.DataFrame, *, label: str, score: str) -> pl.DataFrame:
 
 
 def _plain(pairs: pl.DataFrame) -> pl.DataFrame:
-    labels = {text: _unquoted(text.strip()) for text in pairs["label"].drop_nulls().unique()}
+    labels = {text: unquoted(text.strip()) for text in pairs["label"].drop_nulls().unique()}
     return pairs.with_columns(
         pl.col("label").replace(labels), pl.col("score").cast(pl.Float64, strict=False)
     )
 
 
-def _unquoted(text: str) -> str | None:
+def unquoted(text: str) -> str | None:
     """JSON uses double quotes, and Python mostly single ones."""
     if text[:1] not in ("'", '"'):
         return None if text in ("None", "null") else text

@@ -17,7 +17,9 @@ from reportgen.results import DataNote, NoteKind
 from reportgen.spec.folder import PIPE_PREFIX, STANDARD_INPUT
 from reportgen.spec.model import Reading
 
-ValueKind: TypeAlias = Literal["label", "number", "list", "key", "time"]
+ValueKind: TypeAlias = Literal[
+    "label", "number", "list", "key", "time", "cell", "mark", "marks", "prose"
+]
 FRAME_PREFIX = "(data frame)"
 NOT_A_FILE = (FRAME_PREFIX, STANDARD_INPUT, PIPE_PREFIX)  # how the labels of such inputs start
 

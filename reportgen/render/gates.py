@@ -32,7 +32,11 @@ def condition(gate: GateOutcome) -> str:
     name = FIGURES[gate.metric].name
     if gate.target is not None:
         name = f"{name} for {quoted(gate.target)}"
-    return CONDITIONS[gate.at, gate.use].format(metric=name, limits=" and ".join(limits))
+    if gate.cases and gate.metric != "coverage":
+        name = f"{name} on {gate.cases} cases"
+    return CONDITIONS["test" if gate.at == "answered" else gate.at, gate.use].format(
+        metric=name, limits=" and ".join(limits)
+    )
 
 
 def whose(gate: GateOutcome) -> str:

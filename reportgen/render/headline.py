@@ -6,7 +6,7 @@ from reportgen.metrics import as_supported
 from reportgen.render.blocks import Cell, TableRows, TextTable
 from reportgen.render.tables import caveat_note, cell, figure_name, undefined_note, with_basis
 from reportgen.render.view import View
-from reportgen.results import AT_CAPACITY, COST, Finding, Metrics, ModelResult, Task
+from reportgen.results import AT_CAPACITY, COST, Finding, Metrics, ModelResult
 from reportgen.wording import closed, model_name, quoted, say, together
 
 IN_PLAIN_WORDS = {
@@ -15,6 +15,13 @@ IN_PLAIN_WORDS = {
     "selection_rate": "The selection rate is the share of cases flagged.",
     "roc_auc": "ROC AUC is how often {positive} cases outscore {negative} ones.",
     "f1_macro": "Macro averages count every class equally.",
+    "kappa_quadratic": "Kappa is 0 for guessing and 1 for a perfect model.",
+    "mae": "Errors are in steps of the scale; a mean error above 0 is rating too high.",
+    "coverage": "Coverage is the share of cases answered; on all cases, no answer is a miss.",
+}
+OF_LABELS = {
+    "f1_micro": "Micro averages count every decision equally, and macro averages every label.",
+    "hamming_loss": "Hamming loss is the share of wrong decisions, one for each case and label.",
 }
 OF_LOW_SCORES = {"roc_auc": "ROC AUC is how often {positive} cases rank ahead of {negative} ones."}
 
@@ -36,12 +43,14 @@ def headline_table(
     ]
     negative, *_, positive = map(quoted, results.classes)
     words = IN_PLAIN_WORDS | (OF_LOW_SCORES if view.has_low_scores else {})
+    words = OF_LABELS if results.is_multilabel else words
+    always = "never tags" if results.is_multilabel else f"always {quoted(models[0].majority)}"
     plain = [words[i] for i in ids if i in words and explained]
     if results.basis.target:
         plain = []
     return TextTable(
         caption="",
-        header=["Metric", *sets, f"Baseline: always {quoted(models[0].majority)}"],
+        header=["Metric", *sets, f"Baseline: {always}"],
         rows=rows,
         warning=_on_accuracy(view, models[0], ids, told),
         note=together(
@@ -74,11 +83,13 @@ def _on_accuracy(
     view: View, first: ModelResult, ids: Sequence[str], told: Sequence[Finding]
 ) -> str:
     """Wherever accuracy stands on the page, so do its baseline and any warning about it."""
-    is_quoted = any("accura" in f.detail.lower() for f in told) or view.task is Task.MULTICLASS
-    if not (is_quoted or "accuracy" in ids or view.results.basis.metric == "accuracy"):
-        return ""
     words = next((f for f in view.results.findings if f.check == "accuracy-misleading"), None)
     warning = closed(words.headline) if words and all(f.check != words.check for f in told) else ""
+    if first.tagging:
+        return warning
+    is_quoted = any("accura" in f.detail.lower() for f in told) or not view.results.positive
+    if not (is_quoted or "accuracy" in ids or view.results.basis.metric == "accuracy"):
+        return ""
     if "accuracy" in ids and not warning:
         return ""
     accuracy = first.metrics["accuracy"]
@@ -92,7 +103,7 @@ def _on_setting(view: View, models: Sequence[ModelResult], ids: Sequence[str]) -
     results, said = view.results, []
     if AT_CAPACITY in ids and len(ids) > 1:
         said.append("Only recall at capacity allows for how many flags can be reviewed.")
-    if results.positive and any(model.threshold_assumed for model in models):
+    if results.has_thresholds and any(model.threshold_assumed for model in models):
         said.append(
             "Where no threshold was chosen, the figures that need one are at the assumed one."
         )

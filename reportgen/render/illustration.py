@@ -6,19 +6,40 @@ from reportgen.charts.svg import draw
 from reportgen.charts.tallies import Heap
 from reportgen.metrics import shown_figure
 from reportgen.render.blocks import Chart, Panel, Paragraph
+from reportgen.render.classes import steps_off
 from reportgen.render.view import View
 from reportgen.results import Fates, Illustration
-from reportgen.wording import capitalised, expected, joined, quoted, together
+from reportgen.wording import capitalised, expected, joined, plural, quoted, rough_percent, together
 
 
 def illustration(view: View) -> Chart | Paragraph | None:
     """None in a stored report that drew no conclusion."""
     if (chosen := view.results.page_one.illustration) is None:
         return None
-    return _fates(view, chosen) if chosen.fates else _weakest_classes(view, chosen)
+    if chosen.fates:
+        return _fates(view, chosen)
+    return _weakest_classes(view, chosen) if chosen.classes else _steps_off(view, chosen)
 
 
-def _heaps(fates: Fates) -> list[Heap]:
+def _steps_off(view: View, chosen: Illustration) -> Chart:
+    each = {
+        name: [
+            Bar(name=words, value=share, text=rough_percent(share), pen=view.pen(name))
+            for words, share in steps_off(view.results.model(name)).items()
+        ]
+        for name in chosen.models
+    }
+    among = [bar for own in each.values() for bar in own]
+    panels = [
+        Panel(title=name if view.several_models else "", picture=draw(bars.bars, own, among=among))
+        for name, own in each.items()
+    ]
+    return Chart(
+        caption=chosen.caption, alt="Bar chart of how far off the ratings are", panels=panels
+    )
+
+
+def _heaps(fates: Fates, *, wrongly: str) -> list[Heap]:
     """Found and missed are rounded so that they add up."""
     found, missed = fates.found, fates.missed
     if min(found, missed) >= 1:
@@ -28,14 +49,17 @@ def _heaps(fates: Fates) -> list[Heap]:
         Heap(cases=missed, words=f"{expected(missed)} missed", mark="hollow"),
         Heap(
             cases=fates.false_alarms,
-            words=f"{expected(fates.false_alarms)} falsely flagged",
+            words=f"{expected(fates.false_alarms)} {wrongly}",
             mark="cross",
         ),
     ]
 
 
 def _fates(view: View, chosen: Illustration) -> Chart:
-    each = [_heaps(fates) for fates in chosen.fates]
+    unit_name, wrongly = (
+        ("label", "wrongly given") if view.results.is_multilabel else ("case", "falsely flagged")
+    )
+    each = [_heaps(fates, wrongly=wrongly) for fates in chosen.fates]
     room = [max(heap.cases for heap in alike) for alike in zip(*each, strict=True)]
     unit, panels = tallies.cases_to_a_mark(max(room)), []
     for fates, heaps in zip(chosen.fates, each, strict=True):
@@ -48,7 +72,7 @@ def _fates(view: View, chosen: Illustration) -> Chart:
                 alt=f"Tally of {', '.join(heap.words for heap in heaps)}",
             )
         )
-    scale = "Each mark is one case." if unit == 1 else f"Each mark is {unit:,} cases."
+    scale = f"Each mark is {'one ' + unit_name if unit == 1 else plural(unit, unit_name)}."
     return Chart(caption=together(chosen.caption, scale), alt="Tally of cases", panels=panels)
 
 

@@ -66,6 +66,8 @@ def legend(results: Results, change: ModelChange, shown: Sequence[Movement]) -> 
         )
     if change.shared:
         said.append("The figures are of the cases that both have, and not each model's own.")
+    if results.may_abstain and change.against == "champion":
+        said.append("Classes and groups are judged on all cases: no answer counts as a miss.")
     if change.threshold_assumed:
         said.append("Figures that need a threshold are at the assumed one.")
     return " ".join(said)

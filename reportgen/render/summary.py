@@ -18,6 +18,7 @@ from reportgen.wording import (
     joined,
     lowered,
     model_name,
+    number,
     plural,
     quoted,
     rough_percent,
@@ -169,11 +170,18 @@ def _scope(view: View) -> str:
     if first.distinct_cases < first.rows and len(view.test_sets()) == 1:
         different = plural(first.distinct_cases, "different one")
         sentences.append(f"That counts a case once for each run; there are {different}.")
-    if first.weighted_confusion and results.positive and len(view.test_sets()) == 1:
+    if (
+        first.weighted_confusion
+        and results.positive
+        and not first.answering
+        and len(view.test_sets()) == 1
+    ):
         share, name = rough_percent(first.metrics["prevalence"].value), quoted(results.positive)
         sentences.append(f"Rates are weighted to the population, in which {share} are {name}.")
     elif first.weighted_confusion:
         sentences.append("Rates are weighted to the population.")
+    if any(model.rows < model.tested for model in view.ranked):
+        sentences.append("Unless a figure is said to be on all cases, it is of the answered ones.")
     if positive := results.positive:
         sentences.append(f"To flag a case is to predict {quoted(positive)}.")
         if view.has_low_scores:
@@ -190,16 +198,22 @@ def _scope(view: View) -> str:
 
 def _tested_on(view: View) -> str:
     results, first = view.results, view.models[0]
-    models, cases = plural(len(view.ranked), "model"), plural(first.rows, "case")
+    models, cases = plural(len(view.ranked), "model"), plural(first.tested, "case")
     if len(view.test_sets()) > 1:
-        fewest, most = min(m.rows for m in view.ranked), max(m.rows for m in view.ranked)
+        fewest, most = min(m.tested for m in view.ranked), max(m.tested for m in view.ranked)
         sizes = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
         return f"{models} tested on different test sets of {sizes} cases."
     if positive := results.positive:
-        positives = first.class_counts[positive].positives
-        share = rough_percent(positives / first.rows)
+        positives = first.cases_in(positive)
+        share = rough_percent(positives / first.tested)
         return (
             f"{models} tested on {cases}, of which {positives:,} ({share}) are {quoted(positive)}."
+        )
+    if first.tagging:
+        each = number(first.tagging.true_labels, 2)
+        return (
+            f"{models} tested on {cases}, which have on average {each} of {len(results.classes):,} "
+            "labels."
         )
     return f"{models} tested on {cases} in {len(results.classes):,} classes."
 

@@ -14,7 +14,7 @@ from reportgen.metrics import (
     shown_figure,
 )
 from reportgen.render.blocks import Cell, TableRows, TextTable
-from reportgen.results import Estimate, Metrics, ModelResult, Results
+from reportgen.results import ALL_CASES, Estimate, Metrics, ModelResult, Results
 from reportgen.wording import Prose, capitalised, joined, say, together
 
 MODELS_ACROSS = 4  # more figure columns than this, and models become rows
@@ -47,9 +47,10 @@ def figure_name(results: Results, metric: str) -> str:
 
 
 def with_basis(results: Results, model: ModelResult) -> Metrics:
-    """A model's metrics, and its figure on the basis if that is not among them."""
+    """A model's metrics, those on all cases, and its figure on the basis if that is another."""
     standing = results.basis.standings.get(model.name)
-    return ({results.basis.metric: standing} if standing else {}) | model.metrics
+    every = {i + ALL_CASES: found for i, found in model.all_cases.items()}
+    return ({results.basis.metric: standing} if standing else {}) | every | model.metrics
 
 
 def undefined_note(sets: Iterable[tuple[str, Metrics]], ids: Sequence[str]) -> Prose:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reportgen.metrics import base_metrics
-from reportgen.metrics.base import AVERAGES
+from reportgen.metrics.base import AVERAGES, OF_EACH_CASE
 from reportgen.render.view import View
 from reportgen.wording import capitalised, closed, quoted
 
@@ -81,6 +81,7 @@ GENERAL = {
         "(?:the|its|same|highest) scores?",
         "A model's number for a case; the higher, the likelier.",
     ),
+    "Segment": ("segments?", "The cases that meet a rule on one or two of their features."),
     "Simpson's paradox": (
         "Simpson's paradox",
         "A pooled result that the groups within it contradict.",
@@ -145,6 +146,8 @@ class Glossary:
 
 def every_term(view: View) -> Glossary:
     reworded = OF_LOW_SCORES if view.has_low_scores else {}
+    if view.results.is_multilabel:
+        reworded = {"Baseline": "What never giving any label would score."}
     terms = [
         Term(name=m.name, pattern=re.escape(m.name), meaning=reworded.get(m.name, m.meaning))
         for m in base_metrics()
@@ -159,7 +162,7 @@ def every_term(view: View) -> Glossary:
             pattern=rf"(?<=\(){kind}(?=\))|{kind}(?= average)",
             meaning=closed(capitalised(how)),
         )
-        for kind, how in AVERAGES.items()
+        for kind, how in (AVERAGES | {"per case": OF_EACH_CASE}).items()
     ]
     interval = (
         f"The true values that fit the test's results. It holds the truth about {view.confidence} "

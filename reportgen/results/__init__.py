@@ -4,8 +4,25 @@ Field names are the keys of results.json and the attributes that templates see, 
 public. Fields may be added, but never renamed or removed.
 """
 
-from reportgen.results.basis import AT_CAPACITY, COST, IMPACT_RATIO, IN_DEPLOYMENT, PSI, Basis
+from reportgen.results.answers import (
+    Answering,
+    AnswerRate,
+    CutOff,
+    Outside,
+    OutsideAnswer,
+    Referral,
+)
+from reportgen.results.basis import (
+    ALL_CASES,
+    AT_CAPACITY,
+    COST,
+    IMPACT_RATIO,
+    IN_DEPLOYMENT,
+    PSI,
+    Basis,
+)
 from reportgen.results.calibration import Calibration, ReliabilityBin
+from reportgen.results.cases import CaseToOpen
 from reportgen.results.changes import Against, LastReview, ModelChange, Movement, TrendPoint
 from reportgen.results.comparison import Comparison, Pairing, Resampling, Unmodified
 from reportgen.results.conclusion import Conclusion, Fates, Illustration, PageOne
@@ -37,6 +54,7 @@ from reportgen.results.judgement import (
     Finding,
     GateFigure,
     GateOutcome,
+    JudgedCases,
     Limits,
     Place,
     Reply,
@@ -82,6 +100,8 @@ from reportgen.results.rulings import (
     shown_in_full,
 )
 from reportgen.results.samples import PSI_BANDS, Outlook, SampleResult, Stability
+from reportgen.results.segments import Condition, Segment, SegmentSearch
+from reportgen.results.tagging import Tagging
 from reportgen.results.thresholds import (
     Costs,
     Curves,
@@ -92,6 +112,7 @@ from reportgen.results.thresholds import (
 )
 
 __all__ = [
+    "ALL_CASES",
     "AS_TESTED",
     "AT_CAPACITY",
     "COST",
@@ -112,10 +133,13 @@ __all__ = [
     "Against",
     "Alternative",
     "Analysis",
+    "AnswerRate",
+    "Answering",
     "Aspect",
     "Band",
     "Basis",
     "Calibration",
+    "CaseToOpen",
     "ChanceRepeats",
     "Change",
     "ChangedLimit",
@@ -123,10 +147,12 @@ __all__ = [
     "ClassMatches",
     "Comparison",
     "Conclusion",
+    "Condition",
     "Contrast",
     "Costs",
     "Counts",
     "Curves",
+    "CutOff",
     "DataNote",
     "Deployment",
     "Drift",
@@ -146,6 +172,7 @@ __all__ = [
     "HouseStyle",
     "Illustration",
     "Input",
+    "JudgedCases",
     "Judgement",
     "LastReview",
     "Lead",
@@ -164,6 +191,8 @@ __all__ = [
     "OperatingPoint",
     "Outcomes",
     "Outlook",
+    "Outside",
+    "OutsideAnswer",
     "PageOne",
     "Pairing",
     "Period",
@@ -172,6 +201,7 @@ __all__ = [
     "Presentation",
     "Projection",
     "Provenance",
+    "Referral",
     "ReliabilityBin",
     "RepeatKey",
     "Repeats",
@@ -182,6 +212,8 @@ __all__ = [
     "Reversal",
     "Rulings",
     "SampleResult",
+    "Segment",
+    "SegmentSearch",
     "Sensitivity",
     "Series",
     "Severity",
@@ -197,6 +229,7 @@ __all__ = [
     "Status",
     "Stratum",
     "Sweep",
+    "Tagging",
     "Task",
     "Thresholds",
     "TimeOverlap",

@@ -9,6 +9,7 @@ from reportgen.results.estimate import Estimate
 AT_CAPACITY, COST = "recall_at_capacity", "cost"
 PSI, IMPACT_RATIO = "psi", "impact_ratio"  # no metrics either, but gates take them
 IN_DEPLOYMENT = "_in_deployment"  # ends the id of a metric that is taken at the stated class mix
+ALL_CASES = "_all_cases"  # and of one for which no answer counts as a miss
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,4 +26,6 @@ class Basis:
     @property
     def plain(self) -> str:
         """The metric's own id, wherever it is taken, or "cost"."""
-        return "recall" if self.metric == AT_CAPACITY else self.metric.removesuffix(IN_DEPLOYMENT)
+        if self.metric == AT_CAPACITY:
+            return "recall"
+        return self.metric.removesuffix(IN_DEPLOYMENT).removesuffix(ALL_CASES)

@@ -42,7 +42,7 @@ class ModelChange:
     fixed: int | None = None
     per_class: dict[str, Metrics]  # each is the change, and not the level
     primary: Movement | None
-    classes: tuple[Movement, ...]  # in recall
+    classes: tuple[Movement, ...]  # in recall or, for labels against the champion, in F1
     groups: tuple[Movement, ...] = ()
     threshold_assumed: bool  # on either side, where there are two classes
     shared: int | None = None  # the cases compared, where the two tests only overlap

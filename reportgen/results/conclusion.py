@@ -40,7 +40,7 @@ class Illustration:
     models: tuple[str, ...]
     cases: int = 0
     fates: tuple[Fates, ...] = ()
-    classes: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()  # with neither, it shows how many steps off the ratings are
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,6 +14,7 @@ Span: TypeAlias = tuple[int, int]  # where a piece of some text starts and ends
 Place: TypeAlias = Literal[
     "chosen", "limited", "contender", "behind", "unproven", "unsound", "unfit"
 ]
+JudgedCases: TypeAlias = Literal["all", "answered"]
 Limits: TypeAlias = dict[str, dict[str, float]]  # by check, then by name
 SEVERITIES: tuple[Severity, ...] = ("critical", "warning", "note")
 # What became of an earlier finding that was not raised again. "presumed": its check passes, but
@@ -114,6 +115,7 @@ class GateOutcome:
     shared: int | None = None  # the cases compared, where the two tests only overlap
     before: float | None = None
     after: float | None = None
+    cases: JudgedCases | None = None  # only where a model may give no answer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,6 +128,7 @@ class GateFigure:
     target: str | None = None
     sample: str | None = None
     shared: int | None = None
+    cases: JudgedCases | None = None
     before: float = math.nan
     after: float = math.nan
 

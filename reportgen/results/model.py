@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from reportgen.results.answers import Answering, Outside, Referral
 from reportgen.results.calibration import Calibration
 from reportgen.results.counts import Counts
 from reportgen.results.drift import Change, Drift, Unlabelled
@@ -12,6 +13,8 @@ from reportgen.results.leakage import Leakage
 from reportgen.results.population import Population
 from reportgen.results.prevalence import Sensitivity
 from reportgen.results.samples import SampleResult
+from reportgen.results.segments import Segment, SegmentSearch
+from reportgen.results.tagging import Tagging
 from reportgen.results.thresholds import Costs, Curves, OperatingPoint, Thresholds
 
 
@@ -29,7 +32,10 @@ class Alternative:
 
 @dataclass(frozen=True, kw_only=True)
 class Skill:
-    """Informedness at a fixed 95% and without stray classes: does the model beat guessing?"""
+    """Informedness at a fixed 95% and without stray classes: does the model beat guessing?
+
+    Where the classes have an order, it is quadratic kappa.
+    """
 
     value: Nullable
     low: Nullable
@@ -87,6 +93,24 @@ class ModelResult:
     samples: tuple[SampleResult, ...] = ()
     judged_sample: SampleResult | None = None  # its own cases, measured as the `samples` are
     grades: tuple[Grade, ...] = ()
+    all_cases: Metrics = field(default_factory=dict)  # `metrics` are of the answered ones
+    answering: Answering | None = None
+    referral: Referral | None = None
+    outside: Outside | None = None
+    tagging: Tagging | None = None  # such a model has no `confusion`
+    segments: tuple[Segment, ...] = ()
+    segment_search: SegmentSearch | None = None
+
+    @property
+    def tested(self) -> int:
+        """Its cases, answered or not."""
+        return self.answering.cases if self.answering else self.rows
+
+    def cases_in(self, label: str) -> int:
+        """Those of one class, answered or not."""
+        if self.answering is None:
+            return self.class_counts[label].positives
+        return next((own.cases for own in self.answering.classes if own.label == label), 0)
 
     @property
     def distinct_cases(self) -> int:
@@ -99,9 +123,12 @@ class ModelResult:
 
     @property
     def judged_weakest_first(self) -> list[str]:
-        """The judged classes by recall, and of equals the larger first."""
-        recalls, counts = self.recalls, self.class_counts
-        return sorted(recalls, key=lambda c: (recalls[c], -counts[c].positives))
+        """The judged classes by recall, or labels by F1, and of equals the larger first."""
+        metric, counts = "f1" if self.tagging else "recall", self.class_counts
+        return sorted(
+            self.judged_classes,
+            key=lambda c: (self.per_class[c][metric].value, -counts[c].positives),
+        )
 
     @property
     def weakest_first(self) -> list[str]:
@@ -114,6 +141,8 @@ class ModelResult:
 
     @property
     def mistakes(self) -> int:
+        if self.tagging:
+            return self.tagging.wrong_cases
         return sum(counts.fn for counts in self.class_counts.values())
 
     @property
@@ -132,6 +161,9 @@ class ModelResult:
 
     @property
     def names_one_class(self) -> bool:
+        """Whether it says the same of every case."""
+        if self.tagging:
+            return all(own.flagged in (0, self.rows) for own in self.class_counts.values())
         return sum(self.class_counts[c].flagged > 0 for c in self.judged_classes) < 2
 
     @property

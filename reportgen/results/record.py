@@ -33,10 +33,17 @@ class Task(StrEnum):
 
     BINARY = "binary"
     MULTICLASS = "multiclass"
+    ORDINAL = "ordinal"  # several classes in an order
+    MULTILABEL = "multilabel"  # any number of labels a case; the record calls them classes
 
     @classmethod
     def of(cls, classes: int) -> "Task":
         return cls.BINARY if classes == 2 else cls.MULTICLASS
+
+    @property
+    def unordered(self) -> "Task":
+        """The kind that it is where an order makes no difference."""
+        return Task.MULTICLASS if self is Task.ORDINAL else self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,8 +51,9 @@ class Deployment:
     class_shares: dict[str, float] | None
     false_positive_cost: float | None
     false_negative_cost: float | None
-    capacity: float | None
+    capacity: float | None  # for the flags of two classes
     cost_columns: dict[str, str] = field(default_factory=dict)  # by the kind of mistake
+    referral_capacity: float | None = None  # for the cases that a model does not answer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +77,21 @@ class Analysis:
     featured_classes: tuple[str, ...] = ()  # those that the charts of one class are drawn for
     changes: tuple[ModelChange, ...] = ()
     previous: LastReview | None = None
+    likely_task: Task | None = None  # what the labels look like, where the spec states no task
+
+    @property
+    def is_multilabel(self) -> bool:
+        return self.task is Task.MULTILABEL
+
+    @property
+    def has_thresholds(self) -> bool:
+        """Whether scores become predictions at a threshold, and not by which is the highest."""
+        return self.task in (Task.BINARY, Task.MULTILABEL)
+
+    @property
+    def may_abstain(self) -> bool:
+        """Whether a model may give no answer. If one may, all have figures on all cases."""
+        return self.models[0].answering is not None
 
     @property
     def every_comparison(self) -> tuple[Comparison, ...]:

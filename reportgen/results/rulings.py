@@ -21,6 +21,9 @@ Topic: TypeAlias = Literal[
     "grades",
     "champion",
     "previous",
+    "answers",
+    "segments",
+    "direction",
 ]
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Discriminator,
     Field,
@@ -17,12 +18,15 @@ from pydantic import (
 )
 from pydantic.fields import FieldInfo
 
-from reportgen.errors import unknown
+from reportgen.errors import shown, unknown
 from reportgen.results import COST, IMPACT_RATIO, PSI
 from reportgen.spec.folder import Folder
 from reportgen.spec.values import NUMERIC, Name, Number, Proportion, Proportions, Text
+from reportgen.spec.yaml_text import as_yaml
 
 MAX_PRICE = 1e15
+OTHER = "other"  # as `no_answer`
+SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +91,24 @@ def _section(name: str, info: ValidationInfo) -> str:
     return name
 
 
+def _separator(value: str) -> str:
+    value = SEPARATOR_NAMES.get(value.lower(), value)
+    if len(value) != 1 or not value.isascii() or value in '"\r\n':
+        raise ValueError(f'{shown(value)} is not a separator. Write ",", ";", "|" or tab.')
+    return value
+
+
+def task_named(value: Any) -> str:
+    """However it is spaced, as in "Multi-label"."""
+    return re.sub(r"[\s_-]", "", str(value).lower())
+
+
+def _only_other(value: str) -> str:
+    if value.lower() != OTHER:
+        raise ValueError(f"write a list, as in {as_yaml([value])}, or `{OTHER}`.")
+    return OTHER
+
+
 def _shape(value: Any) -> str:
     if isinstance(value, Mapping):
         return "<mapping>"
@@ -136,6 +158,18 @@ Price = Annotated[
     | Annotated[Name, Tag("<column>")],
     Discriminator(_price_kind),
     NUMERIC,
+]
+Separator = Annotated[Text, AfterValidator(_separator)]
+StatedTask = Annotated[
+    Literal["binary", "multiclass", "ordinal", "multilabel"], BeforeValidator(task_named)
+]
+Threshold = Annotated[
+    Annotated[Number, SCALAR] | Annotated[dict[Name, Number], Field(min_length=1), MAPPING],
+    _by_shape("a number or {label: number}"),
+]
+NoAnswers = Annotated[
+    Annotated[Text, AfterValidator(_only_other), SCALAR] | Annotated[Names, LIST],
+    _by_shape("a list of predictions, or other"),
 ]
 Bins = Annotated[
     Annotated[Literal["none"], SCALAR] | Annotated[list[Number], Field(min_length=1), LIST],

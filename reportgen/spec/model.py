@@ -21,12 +21,16 @@ from reportgen.spec.fields import (
     File,
     Files,
     MetricId,
+    NoAnswers,
     Prevalence,
     Price,
     ScoreColumns,
     SectionId,
+    Separator,
     Slicing,
     SpecBlock,
+    StatedTask,
+    Threshold,
     key,
 )
 from reportgen.spec.rules import Gate, Response, Waiver
@@ -36,7 +40,6 @@ MAX_MODELS = 50
 MAX_CLASSES = 1000
 MAX_HEADLINE = 8
 MAX_SAMPLES = 24
-SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 NOT_USED = "none"
 Stated: TypeAlias = str | list[str] | dict[str, str]  # a role's column, or one for each class
 
@@ -46,13 +49,16 @@ class Columns(SpecBlock):
 
     id: Name | None = key("Identifies a case; joins files and pairs models.")
     truth: ScoreColumns | None = key(
-        "The true label. If it is one-hot: `{class: column}`, or columns in `classes` order."
+        "The true label. If it is one-hot: `{class: column}`, or columns in `classes` order. With "
+        "several labels a case, also a pattern such as `y_*`."
     )
-    prediction: Name | None = key("The predicted label.")
+    prediction: ScoreColumns | None = key(
+        "The predicted label. With several labels a case it takes the forms of `truth`."
+    )
     score: Name | None = key("The positive class's score.")
     scores: ScoreColumns | None = key(
         "A score for each class: `{class: column}`, columns in `classes` order, or one column "
-        "of lists in `classes` order."
+        "of lists in `classes` order. With several labels a case, also a pattern such as `p_*`."
     )
     confidence: Name | None = key(
         "The probability of whichever class is predicted, for any number of classes."
@@ -70,20 +76,12 @@ class Reading(SpecBlock):
 
     columns: Columns = key("Which column holds what; a file's own keys override.", Columns())
     header: bool | None = key("`false` if the first line is data; columns then go by position.")
-    separator: Text | None = key("One character, or `tab` or `space`. Default: detected.")
+    separator: Separator | None = key("One character, or `tab` or `space`. Default: detected.")
     decimal: Literal[".", ","] | None = key("The decimal mark. Default: detected.")
     encoding: Text | None = key("As in `utf-8`, `cp1250`, `shift_jis`. Default: detected.")
     skip_rows: Count | None = key("Lines above the header. Default: detected.")
     sheet: Name | None = key("The workbook's sheet, where it has several.")
     time_format: Text | None = key("As in `%d/%m/%Y`. Default: detected, if only one fits.")
-
-    @field_validator("separator")
-    @classmethod
-    def _one_character(cls, value: str) -> str:
-        value = SEPARATOR_NAMES.get(value.lower(), value)
-        if len(value) != 1 or not value.isascii() or value in '"\r\n':
-            raise ValueError(f'{shown(value)} is not a separator. Write ",", ";", "|" or tab.')
-        return value
 
     @field_validator("encoding")
     @classmethod
@@ -138,9 +136,13 @@ class Model(Source):
     name: Name | None = key("Default: the file's name.")
     counts: TypedCounts | None = key("`{tp, fn, fp, tn}`, in place of a file.")
     matrix: list[list[Count]] | None = key("Rows actual, columns predicted, in `classes` order.")
-    threshold: Number | None = key(
+    threshold: Threshold | None = key(
         "Positive when score ≥ threshold, on the score's own scale; overrides a prediction "
-        "column. Default: 0.5, or 0 for logits."
+        "column. With several labels a case, also `{label: threshold}`. Default: 0.5, or 0 for "
+        "logits."
+    )
+    abstain_below: Proportion | None = key(
+        "No answer where the probability of the predicted class is under this."
     )
     score_type: Literal["probability", "logit", "rank"] = key(
         "`probability`, `logit`, or `rank` (any scale, higher is more positive).", "probability"
@@ -176,7 +178,10 @@ class Model(Source):
                 raise ValueError("`threshold` and `reference_file` need a `file`. Remove them.")
             if self.samples or self.lower_is_positive:
                 raise ValueError("`samples` and `lower_is_positive` need a `file`. Remove them.")
-        if self.score_type == "probability" and not 0 <= (self.threshold or 0) <= 1:
+            if self.abstain_below is not None:
+                raise ValueError("`abstain_below` needs a `file`. Remove it.")
+        each = self.threshold.values() if isinstance(self.threshold, dict) else [self.threshold]
+        if self.score_type == "probability" and not all(0 <= (t or 0) <= 1 for t in each):
             if self.lower_is_positive and "score_type" not in self.model_fields_set:
                 return self.model_copy(update={"score_type": "rank"})
             raise ValueError(
@@ -212,7 +217,10 @@ class StatedDeployment(SpecBlock):
     costs: ErrorCosts | None = key(
         "`{false_positive, false_negative}`, each a number or a column; two classes only."
     )
-    capacity: Proportion | None = key("The share of cases that can be reviewed; two classes only.")
+    capacity: Proportion | None = key(
+        "The share of cases that people can review: the flags of two classes or, with more "
+        "classes or where a model may give no answer, the cases that it leaves to them."
+    )
     shares: dict[Name, Proportions] = key(
         "The population's make-up: `{column: {value: share}}`.", {}
     )
@@ -267,6 +275,10 @@ class Spec(Reading):
 
     title: Name = key("The report's title.", "Classifier review")
     models: list[Model] = Field(description="The models.", min_length=1, max_length=MAX_MODELS)
+    task: StatedTask | None = key(
+        "`ordinal` (`classes` gives the order) or `multilabel`. Default: one label a case, in no "
+        "order; `binary` and `multiclass` say so."
+    )
     positive: Name | None = key("The class to detect. With several classes: the one to follow.")
     classes: ClassNames | None = key("A list gives the order; a mapping also names the codes.")
     truth_file: SourceOrPath | None = key(
@@ -274,6 +286,14 @@ class Spec(Reading):
     )
     missing: Literal["error", "exclude"] = key("`exclude` drops and counts bad rows.", "error")
     ignore_labels: list[Name] = key("True labels whose rows are dropped and counted.", [])
+    answers: dict[Name, Name] = key("`{spelling: class}`: other ways to predict a class.", {})
+    no_answer: NoAnswers | None = key(
+        "A list of predictions that are no answer, or `other`: anything outside the classes. "
+        "With either, so is a blank."
+    )
+    tag_separator: Separator | None = key(
+        'What joins several labels in one cell, as in `"|"` or `space`. Default: detected.'
+    )
     champion: Name | None = key(
         "The model in use now. Each other model is compared with it, class by class and group by "
         "group. Default: all pairs are compared, overall."
@@ -284,7 +304,8 @@ class Spec(Reading):
     primary: BasisId | None = key(
         "The metric that chooses between the models, or `cost`. Default: recall at the capacity, "
         "else cost, else ROC AUC where no threshold was chosen, else balanced accuracy (macro F1 "
-        "for several classes)."
+        "for several classes, quadratic kappa for ordered ones, micro F1 for several labels a "
+        "case)."
     )
     headline: Annotated[list[MetricId], Field(min_length=1, max_length=MAX_HEADLINE)] | None = key(
         f"The rows of page one's table: up to {MAX_HEADLINE} metrics. Default: those that suit "
@@ -305,7 +326,8 @@ class Spec(Reading):
         "column with over 20 different numbers.",
         {},
     )
-    features: list[Name] = key("Columns to examine for drift and leakage.", [])
+    features: list[Name] = key("Columns to examine for drift, leakage and weak segments.", [])
+    segments: bool = key("`false` skips the search of `features` for weak segments.", default=True)
     training_file: SourceOrPath | None = key("Ids, clusters, times and features used in training.")
     gates: list[Gate] = key("Conditions to meet; a failure exits 1.", [])
     waivers: list[Waiver] = key("Findings accepted, each with its reason.", [])
@@ -338,6 +360,14 @@ class Spec(Reading):
         if times > 1 and isinstance(classes, list):
             raise ValueError(f"{shown(name)} is listed twice. Keep one.")
         return classes
+
+    @property
+    def is_multilabel(self) -> bool:
+        return self.task == "multilabel"
+
+    @property
+    def declares_no_answers(self) -> bool:
+        return bool(self.no_answer or any(model.abstain_below for model in self.models))
 
     @property
     def slicings(self) -> list[tuple[str, ...]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from reportgen.errors import listing, shown, unknown
-from reportgen.spec.fields import Context, spelt_as_id
+from reportgen.spec.fields import Context, spelt_as_id, task_named
 from reportgen.spec.model import model_names
 from reportgen.spec.yaml_text import Location
 
@@ -19,8 +19,21 @@ BY_SLICE = (
 )
 
 
+# By the block that they stand in.
+ONE_LABEL_ONLY = {
+    "": ("no_answer", "ignore_labels"),
+    "models": (
+        *("counts", "matrix", "abstain_below", "lower_is_positive"),
+        *("reference_file", "samples"),
+    ),
+    "deployment": ("costs", "capacity"),
+    "columns": ("confidence", "grade"),
+}
+
+
 def cross_check(raw: Mapping[str, Any], context: Context) -> Problems:
     yield from _model_references(raw)
+    yield from _task_keys(raw)
     yield from _gate_inputs(raw)
     yield from _gate_baselines(raw)
     yield from _gate_margins(raw, context)
@@ -36,6 +49,38 @@ def cross_check(raw: Mapping[str, Any], context: Context) -> Problems:
     for column in _mapping(raw.get("bins")):
         if str(column) not in sliced:
             yield ("bins", column), f"{shown(column)} is not in `slices`. Add it there."
+
+
+def _task_keys(raw: Mapping[str, Any]) -> Problems:
+    """Keys that need several labels a case, or cannot go with them."""
+    models = [(("models", i), model) for i, model in enumerate(_entries(raw, "models"))]
+    files: list[tuple[Location, Mapping[str, Any]]] = [((), raw), *models]
+    if task_named(raw.get("task")) != "multilabel":
+        needs = "needs several labels a case. Write `task: multilabel`, or"
+        if raw.get("tag_separator"):
+            yield ("tag_separator",), f"this {needs} remove it."
+        for place, entry in files:
+            if isinstance(entry.get("threshold"), Mapping):
+                yield (*place, "threshold"), f"one for each label {needs} give one number."
+            if isinstance(_mapping(entry.get("columns")).get("prediction"), Mapping | list):
+                yield (*place, "columns", "prediction"), f"a column for each {needs} name one."
+        return
+    deployment = _mapping(raw.get("deployment"))
+    blocks = [
+        *files,
+        (("deployment",), deployment),
+        *(((*place, "columns"), _mapping(entry.get("columns"))) for place, entry in files),
+    ]
+    for place, block in blocks:
+        for key in ONE_LABEL_ONLY[next((p for p in reversed(place) if isinstance(p, str)), "")]:
+            if block.get(key):
+                yield (*place, key), f"`{key}` needs one label a case. Remove it."
+    stated = deployment.get("prevalence")
+    if stated and (isinstance(stated, Mapping) or raw.get("positive") is None):
+        yield (
+            ("deployment", "prevalence"),
+            "with several labels a case, write one share, and name its label under `positive`.",
+        )
 
 
 def _model_references(raw: Mapping[str, Any]) -> Problems:

@@ -35,7 +35,11 @@ class Gate(SpecBlock):
         "`bound`: the interval's unfavourable end. Of a change, that tests non-inferiority.",
         "estimate",
     )
-    at: Literal["test", "deployment"] = key("`deployment`: as projected there.", "test")
+    at: Literal["test", "deployment", "answered"] = key(
+        "`deployment`: as projected there. `answered`: on answered cases, where otherwise no "
+        "answer counts as a miss.",
+        "test",
+    )
 
     @model_validator(mode="after")
     def _complete(self, info: ValidationInfo) -> Self:

@@ -17,9 +17,9 @@ from reportgen.starter.trial import completed
 
 
 def write_starter(
-    files: Sequence[Path], out: Path, *, columns: Mapping[str, str], positive: str | None
+    files: Sequence[Path], out: Path, *, columns: Mapping[str, str], keys: Mapping[str, str]
 ) -> list[str]:
-    """`columns` and `positive` are from the flags. Returns what the user should check."""
+    """`columns` and the top-level `keys` are from the flags. Returns what the user should check."""
     if os.path.lexists(out):
         raise SpecError(
             f"{out} already exists and is left as it is. Choose another name with --out."
@@ -31,7 +31,7 @@ def write_starter(
         raise SpecError(f"{out}: its folder does not exist. Create it first.")
     names = [_path_from(folder.root, file) for file in dict.fromkeys(files)]
     models, truth_file = entries(names, folder)
-    settings = {"positive": as_yaml(positive)} if positive else {}
+    settings = {key: as_yaml(value) for key, value in keys.items()}
     draft = Draft(models=models, truth_file=truth_file, columns=columns, settings=settings)
     text, notices = completed(draft, folder, name=str(out))
     try:

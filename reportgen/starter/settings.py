@@ -57,5 +57,6 @@ def slice_candidates(roles: Roles) -> list[str]:
     survey, most = Survey(truth.table), min(MOST_SLICE_VALUES, truth.table.head.height / 3)
     used = {ref.name for ref in roles.columns.values()} | set(roles.scores.names)
     used |= set(roles.one_hot.columns if roles.one_hot else ())
+    used |= {name for own in roles.tags.values() for name in own.columns}
     spare = (name for name in survey.label_columns if name not in used)
     return [name for name in spare if 1 < len(survey.labels(name)) <= most]

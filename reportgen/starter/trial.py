@@ -34,8 +34,9 @@ def completed(draft: Draft, folder: Folder, *, name: str) -> tuple[str, list[str
     """The spec's text, and the notices of its reading. `name` is the spec's, for messages."""
     trial = _Trial(draft, folder, name)
     try:
-        trial.choose_models()
-        trial.guess_scales()
+        if not trial.is_multilabel:
+            trial.choose_models()
+            trial.guess_scales()
         data = trial.read()
     except DataError as error:
         raise DataError(
@@ -43,7 +44,9 @@ def completed(draft: Draft, folder: Folder, *, name: str) -> tuple[str, list[str
             f"`reportgen build {name}`:\n\n{textwrap.indent(trial.draft.text, '  ')}"
         ) from None
     roles = list(data.roles.values())
-    text = _written_out(trial.draft, roles, data).commented(settings.slice_candidates(roles[0]))
+    # A column for each of many labels is better left to the names than written out.
+    written = trial.draft if trial.is_multilabel else _written_out(trial.draft, roles, data)
+    text = written.commented(settings.slice_candidates(roles[0]))
     left_out = [
         f"{name}: {plural(rows, 'row')} ({reason}) will be left out, by `missing: exclude`."
         for name, sample in data.samples.items()
@@ -62,6 +65,10 @@ class _Trial:
 
     def _loaded(self) -> LoadedSpec:
         return load_text(self.draft.text, self.name, self.context)
+
+    @property
+    def is_multilabel(self) -> bool:
+        return self._loaded().spec.is_multilabel
 
     def _plan(self) -> Plan:
         loaded = self._loaded()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
@@ -12,6 +13,18 @@ from reportgen.stats.two_by_two import DRAWS, Cells, TwoByTwo, block_draws, gamm
 
 MAX_BLOCKS = 200  # clusters are dealt into blocks, so draws cost the same for any number
 EXACT_CELLS = 200  # smaller confusions than these are drawn as pooled misses and false alarms
+
+
+class ClassTables(Protocol):
+    """Each class, or each label, against the rest."""
+
+    @property
+    def cells(self) -> Cells: ...
+
+    @property
+    def class_rows(self) -> Array: ...
+
+    def against_rest(self, target: int) -> TwoByTwo: ...
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,7 +16,7 @@ FIRST_METRICS = (
     "|majority_baseline|(precision|recall|specificity|npv|f1|f2|f0_5|jaccard)"
     "(_macro|_weighted|_micro)?"
 )
-METRIC_SETS = r"(metrics|baseline|at_deployment|per_class\..*|slices\[\]\.metrics)"
+METRIC_SETS = r"(metrics|all_cases|baseline|at_deployment|per_class\..*|slices\[\]\.metrics)"
 # Paths that must be on both sides, and equal.
 REQUIRED = (
     r"title|classes\[\]|positive|confidence",
@@ -40,7 +40,8 @@ WHERE_STORED = (
     r"models\[\]\.(leakage\.(duplicates|overlap)\[\]\.rows|unlabelled\.(un)?flagged)",
     r"pairings\[\]\.(shared|only_a|only_b|disagreements)",
     r"comparisons\[\]\.difference\.value",
-    r"gates\[\]\.(target|sample|against|worse_by)",
+    r"task|gates\[\]\.(target|sample|against|worse_by|cases)",
+    r"models\[\]\.answering\.((classes|groups)\[\]\.)?(cases|unanswered)",
     r"changes\[\]\.(broken|fixed|per_class\..*\.value)",
     r"models\[\]\.(samples\[\]\.(rows|metrics\.\w+\.value)|grades\[\]\.(rows|events))",
 )

@@ -1,6 +1,6 @@
 """Numbers, names and lists as text."""
 
-from reportgen.wording.cases import cases_found, cases_of, how_many
+from reportgen.wording.cases import cases_found, cases_of, how_many, kind_of_class
 from reportgen.wording.findings import findings_in_all
 from reportgen.wording.groups import group_name
 from reportgen.wording.names import (
@@ -44,6 +44,7 @@ __all__ = [
     "in_hundred",
     "in_points",
     "joined",
+    "kind_of_class",
     "lowered",
     "model_name",
     "names_in",

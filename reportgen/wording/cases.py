@@ -22,3 +22,8 @@ def cases_found(model: ModelResult, label: str) -> str:
     counts, recall = model.class_counts[label], model.per_class[label]["recall"].value
     found = how_many(model, hits=counts.tp, cases=counts.positives, rate=recall)
     return f"{found} of the {cases_of(label, counts.positives)}"
+
+
+def kind_of_class(model: ModelResult) -> tuple[str, str]:
+    """What one of the things that it tells apart is called, and what several are."""
+    return ("label", "labels") if model.tagging else ("class", "classes")

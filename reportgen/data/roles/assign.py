@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from reportgen.data import tag_cells
 from reportgen.data.roles import advice, doubts, identity, names, remarks
 from reportgen.data.roles import truth as truths
 from reportgen.data.roles.chosen import Roles, ScoreColumns
@@ -43,7 +44,8 @@ def assign(
     stated, absent = _stated_output(model)
     truth = truths.by_name(home, apart=apart, besides=[] if apart else stated.names)
     own_id, truth_id, id_notes = identity.ids(model, truth_file)
-    context = {role: _context(role, [model, home]) for role in CONTEXT}
+    context = context_columns(model, home)
+    _refuse_lists(home, truth)
     columns = {role: ref for role, ref in {"id": own_id, **context, **prices}.items() if ref}
     taken = [ref.name for ref in columns.values() if ref.table is table]
 
@@ -117,6 +119,21 @@ def _search(
             *(survey.meanings(name) for name in predicted if name in survey.label_columns),
         ]
     return Search(survey=survey, free=free, truth=labels, vocabularies=vocabularies)
+
+
+def _refuse_lists(home: Naming, truth: TruthColumn | None) -> None:
+    """Before the other columns are looked at, since lists of predictions would mislead that."""
+    if truth and not (truth.one_hot or home.loaded.spec.classes):
+        cells = home.survey.factor(truth.name).levels
+        if tag_cells.are_lists(cells):
+            raise DataError(
+                f"{home.table.label}, column {shown(truth.name)}: the cells are lists, and not "
+                f"one label each. {tag_cells.WRITE_MULTILABEL}"
+            )
+
+
+def context_columns(model: Naming, home: Naming) -> dict[str, Ref | None]:
+    return {role: _context(role, [model, home]) for role in CONTEXT}
 
 
 def _context(role: str, files: list[Naming]) -> Ref | None:

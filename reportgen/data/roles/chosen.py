@@ -1,7 +1,7 @@
 """The columns that were chosen for one model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from reportgen.read.table import Ref, Request, Table, ValueKind
 from reportgen.results import DataNote
@@ -59,6 +59,23 @@ class OneHot:
 
 
 @dataclass(frozen=True, kw_only=True)
+class TagColumns:
+    """Several labels a case: named in one "cell", or as a 0 or 1 for each.
+
+    Those are in a column each ("mark"), or in one column of lists ("marks").
+    """
+
+    table: Table
+    columns: list[str]
+    kind: ValueKind
+    labels: list[str] | None = None  # None where cells name them, or they go by position
+
+    @property
+    def refs(self) -> list[Ref]:
+        return [Ref(self.table, name) for name in self.columns]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Doubts:
     """What the first rows leave open, for `confirm` to settle."""
 
@@ -86,6 +103,7 @@ class Roles:
     truth_id: Ref | None
     scores: ScoreColumns
     one_hot: OneHot | None = None  # the truth is then worked out, under its first column's name
+    tags: Mapping[str, TagColumns] = field(default_factory=dict)  # the truth, and any prediction
     doubts: Doubts = Doubts()
     may_be_confidence: bool = True  # unless the spec says `confidence: none`
     hints: tuple[DataNote, ...] = ()
@@ -95,8 +113,9 @@ class Roles:
         wanted = [
             Request(ref, VALUE_KINDS[role])
             for role, ref in self.columns.items()
-            if not (role == "truth" and self.one_hot)
+            if not (role == "truth" and self.one_hot) and role not in self.tags
         ]
+        wanted += [Request(ref, own.kind) for own in self.tags.values() for ref in own.refs]
         if self.one_hot:
             home = self.columns["truth"].table
             wanted += [Request(Ref(home, name), self.one_hot.kind) for name in self.one_hot.columns]

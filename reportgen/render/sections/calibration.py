@@ -52,7 +52,7 @@ def blocks(view: View) -> Iterator[Block]:
     # A model that gives every case much the same probability has one point, and no line.
     if drawn := [m for m in models if len(found[m.name].bins) > 1]:
         lines = [(found[m.name], view.pen(m.name)) for m in drawn]
-        picture = draw(reliability.reliability, lines, title=AXIS[view.task])
+        picture = draw(reliability.reliability, lines, title=AXIS[view.task.unordered])
         yield Chart(
             caption=together(overall, reading),
             alt="Reliability diagram",
@@ -70,5 +70,9 @@ def blocks(view: View) -> Iterator[Block]:
         for m in models
     }
     yield from metric_tables(
-        sets, SHOWN, caption="Calibration in figures.", note=IDEALS[view.task], turn_from=1
+        sets,
+        SHOWN,
+        caption="Calibration in figures.",
+        note=IDEALS[view.task.unordered],
+        turn_from=1,
     )

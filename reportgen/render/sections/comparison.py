@@ -96,7 +96,7 @@ def _on_strays(found: Sequence[Comparison]) -> str:
 
 
 def _on_thresholds(view: View) -> str:
-    if view.results.positive and any(model.threshold_assumed for model in view.models):
+    if view.results.has_thresholds and any(model.threshold_assumed for model in view.models):
         return "Figures that need a threshold are at the assumed one."
     return ""
 

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.charts import confusion
 from reportgen.charts.svg import draw
 from reportgen.render.blocks import Block, Chart, Panel, Paragraph
-from reportgen.render.classes import FEATURED, class_table, mistaken_for
+from reportgen.render.classes import FEATURED, class_table, mistaken_for, steps_off
 from reportgen.render.view import View
 from reportgen.results import ModelResult, Task
 from reportgen.wording import (
@@ -19,6 +19,7 @@ from reportgen.wording import (
     number,
     plural,
     quoted,
+    rough_percent,
     say,
     together,
 )
@@ -30,8 +31,42 @@ WEIGHTED_SHADING = "Shading goes by the weighted share of each actual class; the
 
 
 def blocks(view: View) -> Iterator[Block]:
+    if view.results.is_multilabel:
+        yield from view.each(view.models, _labels_given)
+    else:
+        yield Paragraph(_balance(view))
+        yield _matrices(view)
+    if view.task is Task.ORDINAL:
+        yield from view.each(
+            view.models, lambda m: together(_high_and_low(m), view.statement("direction", m))
+        )
+    if not view.results.positive:
+        for model in view.models:
+            yield class_table(view, model, most=FEATURED)
+
+
+def _labels_given(model: ModelResult) -> str:
+    assert model.tagging
+    given, true = number(model.tagging.given_labels, 2), number(model.tagging.true_labels, 2)
+    missed = max(model.class_counts, key=lambda label: model.class_counts[label].fn)
+    wrong = max(model.class_counts, key=lambda label: model.class_counts[label].fp)
+    fn, fp = model.class_counts[missed].fn, model.class_counts[wrong].fp
+    return together(
+        f"On average it gives a case {given} labels, where {true} are true.",
+        f"It most often misses {quoted(missed)} ({plural(fn, 'case')})." if fn else "",
+        f"It most often gives {quoted(wrong)} wrongly ({plural(fp, 'case')})." if fp else "",
+    )
+
+
+def _high_and_low(model: ModelResult) -> str:
+    shares = list(steps_off(model).values())
+    high, low = rough_percent(sum(shares[:2])), rough_percent(sum(shares[3:]))
+    return f"It rates {high} of the cases too high, right of the diagonal, and {low} too low."
+
+
+def _matrices(view: View) -> Chart:
     classes = view.results.classes
-    tell = {Task.BINARY: _misses_and_alarms, Task.MULTICLASS: _commonest_confusion}[view.task]
+    tell = _misses_and_alarms if view.results.positive else _commonest_confusion
     shading = WEIGHTED_SHADING if any(m.weighted_confusion for m in view.models) else SHADING
     part = ""
     if len(classes) > WHOLE_MATRIX:
@@ -39,8 +74,7 @@ def blocks(view: View) -> Iterator[Block]:
             f"Of the {len(classes):,} classes, the weakest are shown, each with the class that "
             "it is most often taken for."
         )
-    yield Paragraph(_balance(view))
-    yield Chart(
+    return Chart(
         caption=together(*(tell(view, m) for m in view.models), part, shading),
         alt="Confusion matrix",
         panels=[
@@ -48,24 +82,22 @@ def blocks(view: View) -> Iterator[Block]:
                 title=m.name,
                 picture=draw(
                     confusion.matrix,
-                    confusion.grid(m, classes, _shown(m, classes)),
+                    confusion.grid(m, classes, _shown(m, classes, task=view.task)),
                     pen=view.pen(m.name),
                 ),
             )
             for m in view.models
         ],
     )
-    if view.task is Task.MULTICLASS:
-        for model in view.models:
-            yield class_table(view, model, most=FEATURED)
 
 
-def _shown(model: ModelResult, classes: Sequence[str]) -> list[int]:
+def _shown(model: ModelResult, classes: Sequence[str], *, task: Task) -> list[int]:
     if len(classes) <= WHOLE_MATRIX:
         return list(range(len(classes)))
     weakest = [classes.index(label) for label in model.weakest_first[:PART_OF_A_MATRIX]]
     paired = (c for own in weakest for c in (own, mistaken_for(model, own)) if c is not None)
-    return list(dict.fromkeys(paired))[:PART_OF_A_MATRIX]
+    shown = list(dict.fromkeys(paired))[:PART_OF_A_MATRIX]
+    return sorted(shown) if task is Task.ORDINAL else shown
 
 
 def _balance(view: View) -> str:
@@ -89,6 +121,13 @@ def _balance(view: View) -> str:
         fact = (
             f"the largest class, {common}, has {times} times as many cases as the smallest, {rare}"
         )
+    if first.rows < first.tested:
+        answers = (
+            say(" that {model} answers", model=model_name(first.name))
+            if view.several_models
+            else " that get an answer"
+        )
+        return say("Among the cases{answers}, {fact}.", answers=answers, fact=fact)
     if first.weighted_confusion:
         fact = f"before weighting, {fact}"
     if len(view.test_sets()) > 1:

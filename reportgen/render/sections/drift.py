@@ -36,6 +36,7 @@ from reportgen.wording import (
 SHOWN = {
     Task.BINARY: ("prevalence", "precision", "recall", "specificity"),
     Task.MULTICLASS: ("accuracy", "balanced_accuracy", "f1_macro"),
+    Task.ORDINAL: ("accuracy", "balanced_accuracy", "within_one"),
 }
 BY_PERIOD = {  # by whether the model states probabilities
     True: "By period, {subject} is {observed} of the cases; {model} gives it a mean probability of "

@@ -17,7 +17,7 @@ from reportgen.render.blocks import (
 )
 from reportgen.render.tables import cell, metric_tables, undefined_note
 from reportgen.render.view import View, key
-from reportgen.results import AS_TESTED, Metrics, ModelResult, Projection, Sensitivity, Task
+from reportgen.results import AS_TESTED, Metrics, ModelResult, Projection, Sensitivity
 from reportgen.wording import (
     capitalised,
     expected,
@@ -58,7 +58,7 @@ def blocks(view: View) -> Iterator[Block]:
             yield Heading(f"{quoted(target)} against the rest")
         if followed:
             yield from _of_class(view, followed)
-    if (shares := view.results.deployment.class_shares) and view.task is Task.MULTICLASS:
+    if (shares := view.results.deployment.class_shares) and not view.results.has_thresholds:
         mix = joined(
             (f"{quoted(name)} {rough_percent(share)}" for name, share in shares.items()), 8
         )
@@ -81,7 +81,7 @@ def _of_class(view: View, followed: Projected) -> Iterator[Block]:
     """Where nothing says that the class is rare, or no model finds it, one panel is enough."""
     flagging = [(model, found) for model, found in followed if found.frequencies.found]
     (first, found), is_stated = (flagging or followed)[0], view.results.deployment.class_shares
-    share_if_even = 1 / len(first.judged_classes)
+    share_if_even = 0.5 if first.tagging else 1 / len(first.judged_classes)
     is_short = not flagging or (not is_stated and found.test_prevalence >= COMMON * share_if_even)
     yield Paragraph(_in_numbers(view, followed))
     common, *_, rare = (p for p in found.projections if p.is_ratio)
@@ -122,6 +122,7 @@ def _table(view: View, followed: Projected) -> TextTable:
     first, found = followed[0]
     name = quoted(found.target)
     rest = quoted(view.results.classes[0]) if view.results.positive else "every other class"
+    rest = "cases without it" if view.results.is_multilabel else rest
     columns = {METRICS[i].name: (found, i) for i in MOVING}
     caption = view.titled(first, f"metrics at set ratios of {name} to {rest}.")
     if len(followed) > 1:

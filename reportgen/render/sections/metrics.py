@@ -17,6 +17,8 @@ def blocks(view: View) -> Iterator[Block]:
     for model in view.models:
         name = model_name(model.name)
         sets[name] = model.metrics
+        if model.rows < model.tested:
+            sets[say("{model}, all cases", model=name)] = model.all_cases
         if model.at_deployment and view.task is Task.BINARY:
             deployed = (
                 say("{model}, in deployment", model=name)

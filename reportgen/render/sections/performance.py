@@ -15,9 +15,9 @@ from reportgen.metrics import (
     without_classes,
 )
 from reportgen.render.blocks import Block, Chart, Panel, Paragraph
-from reportgen.render.tables import in_groups
+from reportgen.render.tables import figure_name, in_groups, with_basis
 from reportgen.render.view import View
-from reportgen.results import Metrics, ModelResult, Task
+from reportgen.results import ALL_CASES, Metrics, ModelResult, Task
 from reportgen.wording import capitalised, model_name, quoted, rough_percent, say, together
 
 
@@ -33,11 +33,11 @@ def blocks(view: View) -> Iterator[Block]:
 
 
 def _headline(view: View) -> Block:
-    models = view.models
+    results, models = view.results, view.models
     rows = [
-        Row(name=METRICS[i].name, estimates=[m.metrics.get(i) for m in models])
-        for i in view.results.page_one.metrics
-        if i in METRICS and METRICS[i].range[1] == 1
+        Row(name=figure_name(results, i), estimates=[with_basis(results, m).get(i) for m in models])
+        for i in results.page_one.metrics
+        if i.removesuffix(ALL_CASES) in METRICS and FIGURES[i].range[1] == 1
     ]
     if not (rows := [row for row in rows if forest.has_marks([row])]):
         return Paragraph(_leader(view))
@@ -95,12 +95,14 @@ def _curves(view: View, models: Sequence[ModelResult]) -> Block:
         target=target,
         other=f"{quoted(view.results.classes[0])} ones"
         if view.results.positive
+        else "the others"
+        if view.results.is_multilabel
         else "those of other classes",
         auc=rough_percent(metrics["roc_auc"].value),
         precision=rough_percent(metrics["average_precision"].value),
         guessing=rough_percent(metrics["prevalence"].value),
     )
-    if view.task is Task.MULTICLASS:
+    if view.task is not Task.BINARY:
         caption = say("For {target} against the rest: {ranking}", target=target, ranking=caption)
     lines = [(m.curves, view.pen(m.name)) for m in models if m.curves and len(m.curves.fpr) > 1]
     if not lines:

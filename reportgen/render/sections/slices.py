@@ -26,11 +26,18 @@ from reportgen.wording.groups import where
 CHECKS = ("weak-slice", "group-disparity")
 CALIBRATION = "observed_expected"
 CALIBRATION_SPAN = (0.8, 1.2)  # so that a trifling error does not fill the chart
-OF_LABELS = {Task.BINARY: ("recall", "fpr"), Task.MULTICLASS: ("accuracy", "balanced_accuracy")}
-AUC = {Task.BINARY: "roc_auc", Task.MULTICLASS: "roc_auc_macro"}
+OF_LABELS = {
+    Task.BINARY: ("recall", "fpr"),
+    Task.MULTICLASS: ("accuracy", "balanced_accuracy"),
+    Task.ORDINAL: ("within_one", "accuracy"),
+    Task.MULTILABEL: ("recall_micro", "precision_micro"),
+}
+OF_SCORES = {Task.BINARY: ("roc_auc", CALIBRATION), Task.MULTICLASS: ("roc_auc_macro", CALIBRATION)}
 TABLED = {
     Task.BINARY: ("roc_auc", CALIBRATION, "recall", "fpr", "precision", "selection_rate"),
     Task.MULTICLASS: ("roc_auc_macro", CALIBRATION, "accuracy", "balanced_accuracy", "f1_macro"),
+    Task.ORDINAL: (CALIBRATION, "kappa_quadratic", "mae", "mean_error", "within_one", "accuracy"),
+    Task.MULTILABEL: ("f1_micro", "recall_micro", "precision_micro", "f1_macro", "subset_accuracy"),
 }
 HOW_TO_READ = {
     Task.BINARY: (
@@ -42,6 +49,10 @@ HOW_TO_READ = {
         "ROC AUC shows how well the scores tell the classes apart within a group; it is lower "
         "where those cases are more alike. Observed / expected is below 1 where the model is right "
         "less often than its confidence says."
+    ),
+    Task.ORDINAL: (
+        "Observed / expected is below 1 where the model is right less often than its confidence "
+        "says. Kappa is lower where a group's cases are more alike."
     ),
 }
 SMALL = {
@@ -98,7 +109,7 @@ def _name(part: Slice) -> str:
 
 def _charted(view: View, parts: Sequence[Slice]) -> list[str]:
     """Two metrics, and those that need no threshold where every model has them."""
-    wanted = (AUC[view.task], CALIBRATION)
+    wanted = OF_SCORES.get(view.task, ())
     of_scores = [i for i in wanted if all(_figure(part, i) for part in parts)]
     return [*of_scores, *OF_LABELS[view.task]][:2]
 
@@ -219,7 +230,12 @@ def _table(view: View, model: ModelResult, columns: tuple[str, ...], *, last: bo
         notes.append(f"Widest gaps: {joined(gaps)}; the widest of many tends to overstate.")
     notes.append(undefined_note(((_name(part), part.metrics) for part in parts), ids))
     if last and any(part.small for part in parts):
-        notes.append(say(SMALL[view.task], **vars(view.results.small_group)))
+        notes.append(
+            say(
+                SMALL[Task.BINARY if view.results.positive else Task.MULTICLASS],
+                **vars(view.results.small_group),
+            )
+        )
     if last and parts[0].impact_ratio:
         notes.append(_impact_note(view, parts[0]))
     return TextTable(

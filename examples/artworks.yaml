@@ -1,0 +1,14 @@
+# Several labels a case. Real artworks and really trained models; see scripts/artworks.py.
+title: Tagging artworks with their materials
+task: multilabel
+columns: {truth: materials}
+models:
+  - {name: Logistic regression, file: data/artworks.csv, columns: {prediction: logistic}}
+  - {name: Nearest neighbours, file: data/artworks.csv, columns: {prediction: neighbours}}
+slices: [year]
+bins: {year: [2000, 2010]}
+features: [year, works_by_artist]
+gates:
+  - {metric: precision_micro, min: 0.75, use: bound}
+review:
+  data_source: The Tate collection's metadata, from the R package modeldata. 40% were held out.

@@ -1,0 +1,126 @@
+"""Search single conditions and pairs for the cases that went worse than they should have."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from reportgen.analysis.conditions import Binned
+from reportgen.analysis.surprises import Surprise
+from reportgen.stats.arrays import Array, dot
+
+MOST_RULES = 8
+FEWEST_CASES, SMALLEST_SHARE, LARGEST_SHARE = 20, 0.01, 0.55
+MARGIN = 0.2  # in log-odds: half of what matters, so that a wide and shallow gap does not lead
+PROMISING = 3.0  # standard errors
+# What more room to fit noise costs, in squared standard errors.
+FOR_A_RANGE, FOR_A_PAIR = 4, 8
+PAIRED = 10  # the best features alone, each of which is paired with every other
+MOST_EXAMINED = 300
+SHARED = 0.5  # of the smaller one's cases, from which two rules are near-repeats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    parts: tuple[tuple[Binned, int], ...]  # each feature, and the position of its condition
+    merit: float
+
+    @property
+    def rows(self) -> Array:
+        return np.asarray(np.all([feature.rows(own) for feature, own in self.parts], axis=0))
+
+
+class Searcher:
+    """Rules are scored from sums: of cases, of losses beyond the mean, and of each surprise."""
+
+    def __init__(self, surprises: Sequence[Surprise], losses: Array, count: Array) -> None:
+        self.surprises, self.count = surprises, count
+        terms = [np.ones(len(count)), losses - dot(losses.astype(float), count) / count.sum()]
+        terms += [term for own in surprises for term in (own.excess, own.variance)]
+        self.terms = np.array(terms) * count
+        self.totals = self.terms.sum(axis=1)
+
+    def _strength(self, sums: Array, *, margin: float) -> Array:
+        """The standard errors by which the clearest surprise exceeds a margin."""
+        best = np.zeros(sums.shape[1:])
+        for i, own in enumerate(self.surprises, 1):
+            excess, variance = sums[2 * i], np.maximum(sums[2 * i + 1], 0)
+            excess = np.abs(excess) if own.either_way else np.maximum(excess, 0)
+            # Against the rest, and with Bernstein's term, since a few rare events are skewed.
+            spread = variance * np.maximum(1 - variance / (self.totals[2 * i + 1] or 1), 0.05)
+            best = np.maximum(best, (excess - margin * spread) / np.sqrt(spread + excess / 3 + 0.1))
+        return best
+
+    def _merit(self, sums: Array) -> Array:
+        cases, total = sums[0], self.totals[0]
+        fits = (cases >= max(FEWEST_CASES, SMALLEST_SHARE * total)) & (
+            cases <= LARGEST_SHARE * total
+        )
+        return np.where(fits & (sums[1] > 0), self._strength(sums, margin=MARGIN) ** 2, -np.inf)
+
+    def _running(self, codes: Array, *shape: int) -> Array:
+        """Each term's sum over all the bins before each one, along every axis."""
+        sums = np.array([np.bincount(codes, term, np.prod(shape)) for term in self.terms])
+        sums = np.pad(sums.reshape(-1, *shape), [(0, 0), *[(1, 0)] * len(shape)])
+        for axis in range(1, sums.ndim):
+            sums = sums.cumsum(axis=axis)
+        return sums
+
+    def singles(self, feature: Binned) -> list[Rule]:
+        """The best few, since both ends of a number, or several categories, can be weak."""
+        running, (starts, ends) = self._running(feature.codes, feature.size), feature.spans.T
+        merit = self._merit(running[:, ends] - running[:, starts]) - FOR_A_RANGE * feature.is_range
+        found: list[Rule] = []
+        while len(found) < MOST_RULES and merit.max() > -np.inf:
+            best = int(merit.argmax())
+            found.append(Rule(parts=((feature, best),), merit=float(merit[best])))
+            merit[(starts < ends[best]) & (ends > starts[best])] = -np.inf
+        return found
+
+    def pair(self, first: Binned, second: Binned) -> Rule:
+        """Only the first may have a range."""
+        running = self._running(first.codes * second.size + second.codes, first.size, second.size)
+        simple = np.flatnonzero(~second.is_range)
+        across = running[:, :, second.spans[simple, 1]] - running[:, :, second.spans[simple, 0]]
+        merit = self._merit(across[:, first.spans[:, 1]] - across[:, first.spans[:, 0]])
+        merit -= FOR_A_PAIR + FOR_A_RANGE * first.is_range[:, None]
+        own, other = np.unravel_index(merit.argmax(), merit.shape)
+        parts = (first, int(own)), (second, int(simple[other]))
+        return Rule(parts=parts, merit=float(merit[own, other]))
+
+    def rules(self, features: Sequence[Binned]) -> Iterator[Rule]:
+        alone = [self.singles(feature) for feature in features]
+        yield from (rule for own in alone for rule in own)
+        order = sorted(
+            range(len(features)), key=lambda i: -alone[i][0].merit if alone[i] else np.inf
+        )
+        for place, rank in product(range(min(PAIRED, len(order))), range(len(order))):
+            if rank > place:
+                yield self.pair(features[order[place]], features[order[rank]])
+
+    def distinct(self, rules: Sequence[Rule], *, last: Collection[str]) -> list[Rule]:
+        """The best that each show something new. Those on the `last` columns queue behind."""
+
+        def rank(rule: Rule) -> tuple[bool, float]:
+            return any(own.column in last for own, _ in rule.parts), -rule.merit
+
+        kept: list[tuple[Rule, Array]] = []
+        covered = np.zeros(len(self.count), bool)
+        for rule in sorted((r for r in rules if r.merit > 0), key=rank)[:MOST_EXAMINED]:
+            rows = rule.rows
+            if any(self._repeat(rows, other) for _, other in kept):
+                continue
+            if (
+                self._strength(self.terms[:, rows & ~covered].sum(axis=1), margin=MARGIN)
+                >= PROMISING
+            ):
+                kept.append((rule, rows))
+                covered |= rows
+            if len(kept) == MOST_RULES:
+                break
+        return [rule for rule, _ in kept]
+
+    def _repeat(self, first: Array, second: Array) -> bool:
+        shared, *sizes = (self.count[rows].sum() for rows in (first & second, first, second))
+        return bool(shared > SHARED * min(sizes))

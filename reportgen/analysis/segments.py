@@ -1,0 +1,130 @@
+"""What a model's mistakes have in common: rules found on some cases, and measured on others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.analysis import halves, slices
+from reportgen.analysis.conditions import Binned, binned, meeting
+from reportgen.analysis.evaluation import Evaluation
+from reportgen.analysis.rule_search import Searcher
+from reportgen.analysis.surprises import surprises
+from reportgen.data.sample import Dataset, Sample, label_totals
+from reportgen.metrics import counts
+from reportgen.read.factor import Factor
+from reportgen.results import Condition, Estimate, Segment, SegmentSearch
+from reportgen.stats.arrays import Array, dot, groups, ratio
+from reportgen.stats.two_by_two import Rate
+from reportgen.wording.groups import where
+
+FEWEST_CASES = 100  # in each part
+SORTS = 0.3  # the spread of the classes' log-odds over a feature's bins
+
+
+@dataclass(frozen=True, kw_only=True)
+class Searched:
+    """Every rule that was tried. A check says which of them hold."""
+
+    segments: tuple[Segment, ...]
+    extent: SegmentSearch
+
+
+def search(evaluation: Evaluation, data: Dataset, *, followed: int) -> Searched | None:
+    """None without features, or with too few cases."""
+    sample = evaluation.sample
+    if not sample.features:
+        return None
+    first, second = halves.dealt(sample, evaluation.level.seed)
+    if min(first.cases, second.cases) < FEWEST_CASES:
+        return None
+    searched, held_out = evaluation.on(first), evaluation.on(second)
+    features = [
+        found
+        for name, feature in first.features.items()
+        if (found := binned(name, feature, first.design.count, is_text=name in data.texts))
+    ]
+    asked = slices.asked_of(
+        held_out, data, followed=followed, gated=["informedness", "majority_baseline"]
+    )
+    asked = replace(asked, outcome=None)
+    by_labels = asked.band_edges is None or not asked.scores_decide
+    sorting = {own.column for own in features if by_labels and _sorts_classes(own, searched)}
+    count = np.ones(len(first)) if first.design.count is None else first.design.count
+    searcher = Searcher(list(surprises(searched, count)), searched.losses, count)
+    rules = searcher.distinct(list(searcher.rules(features)), last=sorting)
+    measured = (
+        _measured(
+            [own.condition(position) for own, position in rule.parts],
+            sample,
+            held_out,
+            asked,
+            sorts_classes=any(own.column in sorting for own, _ in rule.parts),
+        )
+        for rule in rules
+    )
+    extent = SegmentSearch(
+        features=len(sample.features), searched=first.cases, held_out=second.cases, tried=len(rules)
+    )
+    return Searched(segments=tuple(filter(None, measured)), extent=extent)
+
+
+def _sorts_classes(feature: Binned, evaluation: Evaluation) -> bool:
+    """Whether both the truth and the prediction follow it, as they do a model's own input."""
+    sample, k = evaluation.sample, evaluation.classes
+    count = np.ones(len(sample)) if sample.design.count is None else sample.design.count
+    bins = [rows for _, rows in groups(feature.codes, feature.size)]
+    sizes = np.array([count[rows].sum() for rows in bins])
+
+    def spread(labels: Array) -> float:
+        """The variance of each class's log-odds, less what chance gives, averaged over cases."""
+        totals = np.array([label_totals(labels[rows], k, count[rows]) for rows in bins])
+        shares = totals.sum(axis=0) / sizes.sum()
+        unit = shares * (1 - shares)
+        between = ((totals - sizes[:, None] * shares) ** 2 / sizes[:, None]).sum(axis=0)
+        each = np.nan_to_num(ratio(between - (len(bins) - 1) * unit, sizes.sum() * unit**2))
+        return dot(each, shares) / (shares.sum() or 1)
+
+    return min(spread(sample.truth), spread(sample.predicted)) >= SORTS**2
+
+
+def _measured(
+    conditions: Sequence[Condition],
+    whole: Sample,
+    held_out: Evaluation,
+    asked: slices.Asked,
+    *,
+    sorts_classes: bool,
+) -> Segment | None:
+    """None unless the model is further wrong there than elsewhere."""
+    sample, design = held_out.sample, held_out.sample.design
+    inside, losses = meeting(sample, conditions), held_out.losses.astype(float)
+    if inside.all() or not inside.any():
+        return None
+    share = design.total(inside.astype(float)) / design.total(np.ones(len(sample)))
+    if design.total(losses * inside) <= share * design.total(losses):
+        return None
+    parted = Factor(codes=inside.view(np.uint8), levels=("rest", "segment"))
+    _, group = slices.measure(held_out.on(replace(sample, slices={"": parted})), ("",), asked)
+    by, every = {own.column: own.words for own in conditions}, meeting(whole, conditions)
+    is_wrong = (~sample.is_right).astype(float)
+    return Segment(
+        columns=tuple(by),
+        rule=where(by).removeprefix("where "),
+        conditions=tuple(conditions),
+        rows=whole.design.cases(every),
+        share=whole.design.total(every.astype(float)) / whole.design.total(np.ones(len(whole))),
+        metrics=group.result.metrics,
+        mistakes=_mistakes(held_out, inside),
+        mistakes_elsewhere=_mistakes(held_out, ~inside),
+        share_of_mistakes=design.total(is_wrong * inside) / design.total(is_wrong),
+        sorts_classes=sorts_classes,
+        held_out=replace(group.result, by=by),
+    )
+
+
+def _mistakes(evaluation: Evaluation, rows: Array) -> Estimate:
+    part = evaluation.of_rows(np.flatnonzero(rows))
+    right = part.accuracy
+    wrong = Rate(1 - right.value, right.cases)
+    return counts.proportion(wrong, part.level, simple=part.sample.design.simple)

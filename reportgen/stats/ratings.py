@@ -1,0 +1,82 @@
+"""How far predictions lie from the truth, in steps between classes that have an order."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.stats import differences, intervals
+from reportgen.stats.arrays import Array, Interval, dot, tally
+from reportgen.stats.design import Design
+from reportgen.stats.intervals import Level
+from reportgen.stats.linearised import Linearised, mean_of, share_of, unbiased
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ratings:
+    """Labels are positions among the `classes`, from the lowest."""
+
+    truth: Array
+    predicted: Array
+    classes: int
+    design: Design
+    level: Level
+
+    @cached_property
+    def errors(self) -> Array:
+        """Above 0 where a case is rated too high."""
+        return np.subtract(self.predicted, self.truth, dtype=float)
+
+    @cached_property
+    def _cases(self) -> float:
+        return self.design.effective_size(len(self.truth))
+
+    def _variance(self, influence: Array) -> float:
+        return unbiased(self.design.variance(influence), self._cases)
+
+    def _step(self, power: int) -> float:
+        """What one more large error adds to a mean loss.
+
+        A few errors across the scale can hold much of that mean, and a sample may lack them. So
+        it is no smaller than an error across half the scale.
+        """
+        losses = np.abs(self.errors) ** power
+        usual = self.design.total(losses**2) / (self.design.total(losses) or 1)
+        return float(max(usual, ((self.classes - 1) / 2) ** power)) / self._cases
+
+    def _of_a_loss(self, mean: float, influence: Array, step: float) -> Interval:
+        return intervals.skewed_mean(mean, self._variance(influence), step, self.level)
+
+    def mean_error(self) -> Linearised:
+        (mean, influence), step = mean_of(self.errors, self.design), self._step(1)
+        found = differences.wald(mean, self._variance(influence) + step**2, self.level)
+        return Linearised(value=mean, interval=found.interval, influence=influence, step=step)
+
+    def mean_absolute_error(self) -> Linearised:
+        (mean, influence), step = mean_of(np.abs(self.errors), self.design), self._step(1)
+        interval = self._of_a_loss(mean, influence, step)
+        return Linearised(value=mean, interval=interval, influence=influence, step=step)
+
+    def within_one(self) -> Linearised:
+        """A prediction beyond the last class is no answer, and near to none."""
+        is_near = (np.abs(self.errors) <= 1) & (self.predicted < self.classes)
+        return share_of(is_near.astype(float), self.design, self.level)
+
+    def kappa(self, power: int) -> Linearised | None:
+        """Cohen's weighted kappa. None if every label and every prediction is of one class."""
+        sizes = [tally(own, self.classes, self.design.mass) for own in (self.truth, self.predicted)]
+        total, places = float(sizes[0].sum()), np.arange(self.classes)
+        loss = np.abs(places[:, None] - places).astype(float) ** power
+        # What each class would lose against the other side's labels, dealt at random.
+        as_predicted, as_true = (np.einsum("ij,j->i", loss, own / total) for own in sizes)
+        if not (by_chance := dot(as_true, sizes[0] / total)):
+            return None
+        seen, on_seen = mean_of(np.abs(self.errors) ** power, self.design)
+        on_chance = (as_true[self.truth] + as_predicted[self.predicted] - 2 * by_chance) / total
+        lost = 1.0 if math.isclose(seen, by_chance, rel_tol=1e-12) else seen / by_chance
+        influence, step = (on_seen - lost * on_chance) / by_chance, self._step(power) / by_chance
+        least, most = self._of_a_loss(lost, influence, step)
+        return Linearised(
+            value=1 - lost, interval=(1 - most, 1 - least), influence=-influence, step=step
+        )
