@@ -11,12 +11,12 @@ import numpy as np
 from scipy.stats import binom
 
 from benchmarks import textbook
+from benchmarks.kinds import Abstaining, Rated, Tagged
 from benchmarks.pages import table, verdict
 from benchmarks.populations import DEPLOYED, TenClasses, TwoClasses
 from reportgen.analysis.comparison import compare
-from reportgen.analysis.evaluation import Evaluation
 from reportgen.metrics import METRICS, MOVING, counts
-from reportgen.stats.intervals import Level
+from reportgen.results import Task
 
 RUNS, LARGE_RUNS = 250, 100
 LARGE = 100_000  # rows
@@ -24,6 +24,13 @@ NOMINAL, FLOOR, AVERAGE = 0.95, 0.92, (0.94, 0.97)
 FEWEST_DEFINED = 0.25  # an interval given in fewer runs than this share is not scored there
 SHORT_RISK = 0.01  # of calling an interval short that does reach the floor
 ROUNDING = 1e-9
+KINDS = {
+    "Two classes": TwoClasses,
+    "Ten classes": TenClasses,
+    "Ordered classes": Rated,
+    "Several labels a case": Tagged,
+    "All cases, where some get no answer": Abstaining,
+}
 
 
 class Coverage(NamedTuple):
@@ -56,20 +63,14 @@ def holds(low, high, truth):
 @dataclass(frozen=True)
 class Setting:
     rows: int
-    population: TwoClasses | TenClasses
+    population: TwoClasses | TenClasses | Rated | Tagged | Abstaining
 
     @property
     def runs(self):
         return LARGE_RUNS if self.rows >= LARGE else RUNS
 
     def __str__(self):
-        p = self.population
-        mix = (
-            f"{p.prevalence:.1%} positive"
-            if isinstance(p, TwoClasses)
-            else f"10 classes, rarest {p.rarest:.1%}"
-        )
-        return f"{self.rows:,} rows, {mix}, separation {p.separation}, {p.design}"
+        return f"{self.rows:,} rows, {self.population}"
 
 
 def settings():
@@ -104,19 +105,33 @@ def settings():
         for rows, rarest, design in several
         for separation in (0.8, 2.2, 4.5)
     ]
-    return [*found, Setting(100_000, TenClasses(0.005, 2.2))]
+    return [*found, Setting(100_000, TenClasses(0.005, 2.2)), *settings_of_other_kinds()]
 
 
-def _estimates(samples):
-    binary, level = samples[0].score.ndim == 1, Level()
-    first, *rival = (Evaluation.of(sample, 2 if binary else 10, level) for sample in samples)
+def settings_of_other_kinds():
+    even, stars, marks = (0.2,) * 5, (0.1, 0.05, 0.1, 0.2, 0.55), (0.05, *(0.1125,) * 8, 0.05)
+    designs = [(1000, "simple"), (1000, "weighted"), (1000, "clustered")]
+    ratings = [(50, even, "simple"), (200, stars, "simple"), (200, marks, "simple")]
+    ratings += [(rows, stars, design) for rows, design in (*designs, (10_000, "simple"))]
+    tags = [(100, 5, 0.1, "simple"), (500, 28, 0.02, "simple"), (2000, 28, 0.005, "simple")]
+    tags += [(1000, 100, 0.01, "simple"), *((rows, 12, 0.03, design) for rows, design in designs)]
+    answers = [(100, (0.5, 0.5), "simple"), (100, (0.4, 0.3, 0.2, 0.1), "simple")]
+    answers += [(n, mix, design) for n, design in designs for mix in ((0.95, 0.05), stars)]
+    return [
+        *(Setting(n, Rated(mix, noise, by)) for n, mix, by in ratings for noise in (0.15, 0.6, 2)),
+        *(Setting(n, Tagged(k, rare, s, by)) for n, k, rare, by in tags for s in (1.2, 2.5, 4.5)),
+        *(Setting(n, Abstaining(mix, s, by)) for n, mix, by in answers for s in (0.02, 0.3)),
+    ]
+
+
+def _estimates(first, rivals):
     found = first.metrics()
-    if binary:
-        projected = counts.estimate(
-            map(METRICS.get, MOVING), first.table, level, prevalence=DEPLOYED
-        )
+    if first.task is Task.BINARY:
+        moving = map(METRICS.get, MOVING)
+        projected = counts.estimate(moving, first.table, first.level, prevalence=DEPLOYED)
         found |= {f"{i} in deployment": e for i, e in projected.items()}
-        _, comparisons = compare({"a": first, "b": rival[0]}, None, ("0", "1"))
+    for rival in rivals:
+        _, comparisons = compare({"a": first, "b": rival}, None, [*map(str, range(first.classes))])
         found |= {f"difference in {c.metric}": c.difference for c in comparisons}
     return found
 
@@ -127,14 +142,14 @@ def measure(setting, runs):
     resampling = np.random.default_rng(0)
     population, ours, published = setting.population, defaultdict(list), defaultdict(list)
     for _ in range(runs):
-        samples = population.draw(setting.rows, random)
-        estimates = _estimates(samples)
+        first, *rivals = population.evaluations(setting.rows, random)
+        estimates = _estimates(first, rivals)
         for name, e in estimates.items():
-            if e.defined:
+            if e.defined and name in population.truth:
                 ours[name].append(holds(e.low, e.high, population.truth[name]))
         if isinstance(population, TwoClasses):
             few = setting.rows * population.prevalence <= textbook.MOST_POSITIVES
-            found = textbook.intervals(samples[0], estimates, resampling, bootstrap=few)
+            found = textbook.intervals(first.sample, estimates, resampling, bootstrap=few)
             for name, ends in found.items():
                 published[name].append(holds(*ends, population.truth[name]))
     return tuple(
@@ -210,9 +225,10 @@ def _textbook_table(measured):
 
 def page(measured):
     """`measured` has what `measure` gave for each setting."""
-    two, ten = (_by_interval(measured, kind) for kind in (TwoClasses, TenClasses))
+    kinds = {title: _by_interval(measured, kind) for title, kind in KINDS.items()}
+    tables = "\n\n".join(f"## {title}\n\n{_intervals_table(own)}" for title, own in kinds.items())
     results = [coverage for ours, _ in measured.values() for coverage in ours.values()]
-    means = [_mean(found) for found in (*two.values(), *ten.values())]
+    means = [_mean(found) for own in kinds.values() for found in own.values()]
     sizes, full = [setting.rows for setting in measured], Coverage(RUNS, RUNS)
     return f"""# Coverage of 95% intervals
 
@@ -237,6 +253,10 @@ from scikit-learn and statsmodels on the whole population. Runs in which a metri
 left out, and so is a setting where that is over {1 - FEWEST_DEFINED:.0%} of them. The methods'
 constants were chosen on these same kinds of population.
 
+Ratings have 5 or 10 steps, cut from a number that the model sees with noise of 0.15 to 2 standard
+deviations; one in a hundred is a guess. Cases with several labels have 5 to 100 to choose from, and
+a case's labels and its mistakes correlate 0.36. Where answers can be missing, 2% or 30% are.
+
 ## Beside the textbook
 
 The same samples, in the settings with two classes and no weights or clusters. The textbook
@@ -244,13 +264,7 @@ intervals do well until errors are few, as they are for a strong model or a rare
 
 {_textbook_table(measured)}
 
-## Two classes
-
-{_intervals_table(two)}
-
-## Ten classes
-
-{_intervals_table(ten)}
+{tables}
 """
 
 

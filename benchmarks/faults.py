@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from scipy.special import expit, logit, softmax
 
+from benchmarks import other_kinds
 from benchmarks.changes import results
 
 START = np.datetime64("2025-01-01")
@@ -44,7 +45,7 @@ class World:
             "score": self.chance(self.evidence),
             "date": START + self.day,
             "group": self.group,
-            "amount": np.round(self.random.lognormal(4 + 0.5 * self.truth), 2),
+            "amount": np.round(self.random.lognormal(4 + 0.2 * self.evidence), 2),
             "age": self.random.integers(18, 80, self.rows),
         }
         return pl.DataFrame(columns | changes)
@@ -184,6 +185,9 @@ SOUND: dict[str, Callable] = {
     "3,000 rows, 10 classes": ten_classes,
     "3,000 rows, 2 models, champion, last review and samples": sound_with_a_history,
     "3,000 rows, 10 classes, champion": ten_classes_twice,
+    "4,000 rows, 2 models, 5 ordered classes": other_kinds.ratings,
+    "4,000 rows, 2 models, 20 labels": other_kinds.tags,
+    "4,000 rows, 2 models, 2% unanswered": other_kinds.answers,
     "1,000,000 rows, trivial gaps": sound_with_trivial_gaps,
 }
 
@@ -336,7 +340,7 @@ class Fault:
     not_as: tuple[str, ...] = ()
 
 
-FAULTS = [
+OF_ONE_LABEL = [
     Fault("accuracy-misleading", "nothing is flagged", lambda w: spec(w.frame(), 1)),
     Fault("no-skill", "scores are noise", lambda w: spec(w.frame(score=w.random.random(w.rows)))),
     Fault(
@@ -477,6 +481,39 @@ FAULTS = [
         lambda w: _beside_a_better_sample(w, "validation"),
     ),
 ]
+OF_OTHER_KINDS = [
+    Fault(
+        "worse-than-champion",
+        "ratings with noise of 0.6 against 0.4, 4,000 rows",
+        lambda w: other_kinds.ratings(w.random, 0.6),
+    ),
+    Fault(
+        "worse-than-champion",
+        "one of 20 labels loses a third of its cases, 4,000 rows",
+        lambda w: other_kinds.tags(w.random, lost=1 / 3),
+    ),
+    Fault(
+        "accuracy-misleading",
+        "none of 20 labels is ever given, 4,000 rows",
+        lambda w: other_kinds.tags(w.random, threshold=1),
+    ),
+    Fault(
+        "low-coverage",
+        "8% of 4,000 cases get no answer",
+        lambda w: other_kinds.answers(w.random, (0.08, 0.08)),
+    ),
+    Fault(
+        "low-coverage",
+        "1% of one class gets no answer, and 9% of the other",
+        lambda w: other_kinds.answers(w.random, (0.01, 0.09)),
+    ),
+    Fault(
+        "answers-outside-classes",
+        "2% of 4,000 answers are undeclared free text",
+        lambda w: other_kinds.answers(w.random, declared=False),
+    ),
+]
+FAULTS = [*OF_ONE_LABEL, *OF_OTHER_KINDS]
 
 
 def _findings(name, make, runs):

@@ -12,8 +12,10 @@ import statsmodels.api as sm
 from scipy.special import expit, logit, ndtr, ndtri, softmax
 from sklearn import metrics as sk
 
+from reportgen.analysis.evaluation import Evaluation
 from reportgen.data.sample import Sample
 from reportgen.stats.design import Design
+from reportgen.stats.intervals import Level
 
 DEPLOYED = 0.002
 CLUSTER_SIZE = 5
@@ -140,12 +142,30 @@ def several_class_truth(y, scores):
     return found
 
 
-def _normals(random, rows, design):
+def normals(random, rows, design):
     noise = random.normal(size=rows)
     if design != "clustered":
         return noise
     shared = np.repeat(random.normal(size=rows // CLUSTER_SIZE), CLUSTER_SIZE)
     return np.sqrt(CLUSTER_CORRELATION) * shared + np.sqrt(1 - CLUSTER_CORRELATION) * noise
+
+
+def picked_rows(rows, random, design, *, oversampled):
+    """Rows of a finite population, with their Design.
+
+    A weighted sample takes the rows that are `oversampled` three times as often.
+    """
+    size = len(oversampled)
+    picked = random.integers(size, size=rows)
+    if design == "clustered":
+        first = random.integers(size // CLUSTER_SIZE, size=rows // CLUSTER_SIZE) * CLUSTER_SIZE
+        picked = (first[:, None] + np.arange(CLUSTER_SIZE)).ravel()
+        return picked, Design(cluster=np.arange(rows) // CLUSTER_SIZE)
+    if design == "weighted":
+        chance = np.where(oversampled, 3.0, 1.0)
+        picked = random.choice(size, rows, p=chance / chance.sum())
+        return picked, Design(weight=1 / chance[picked])
+    return picked, Design()
 
 
 @dataclass(frozen=True)
@@ -157,13 +177,19 @@ class TwoClasses:
     design: str = "simple"
     overconfidence: float = 1.0
 
+    def __str__(self):
+        return f"{self.prevalence:.1%} positive, separation {self.separation}, {self.design}"
+
     def _chance(self, evidence):
         odds = logit(self.prevalence) + self.separation * (evidence - self.separation / 2)
         return expit(self.overconfidence * odds)
 
-    def draw(self, rows, random):
+    def evaluations(self, rows, random):
+        return [Evaluation.of(sample, 2, Level()) for sample in self._draw(rows, random)]
+
+    def _draw(self, rows, random):
         """Samples of the model and of a weaker, correlated rival, on the same cases."""
-        truth = _normals(random, rows, self.design) < ndtri(self.prevalence)
+        truth = normals(random, rows, self.design) < ndtri(self.prevalence)
         strength, design = np.ones(rows), Design()
         if self.design == "weighted":
             hard = random.random(rows) < 0.5
@@ -174,8 +200,8 @@ class TwoClasses:
             )
         elif self.design == "clustered":
             design = Design(cluster=np.arange(rows) // CLUSTER_SIZE)
-        noise = _normals(random, rows, self.design)
-        other = RIVAL_CORRELATION * noise + np.sqrt(1 - RIVAL_CORRELATION**2) * _normals(
+        noise = normals(random, rows, self.design)
+        other = RIVAL_CORRELATION * noise + np.sqrt(1 - RIVAL_CORRELATION**2) * normals(
             random, rows, self.design
         )
         signal = self.separation * strength * truth
@@ -235,40 +261,36 @@ class TenClasses:
     design: str = "simple"
     size: int = 100_000
 
+    def __str__(self):
+        return f"10 classes, rarest {self.rarest:.1%}, separation {self.separation}, {self.design}"
+
     @cached_property
     def _rows(self):
         random = np.random.default_rng(1)
         shares = np.linspace(self.rarest, 0.2 - self.rarest, 10)
         truth = np.searchsorted(
-            np.cumsum(shares), ndtr(_normals(random, self.size, self.design))
+            np.cumsum(shares), ndtr(normals(random, self.size, self.design))
         ).clip(max=9)
-        noise = np.column_stack([_normals(random, self.size, self.design) for _ in range(10)])
+        noise = np.column_stack([normals(random, self.size, self.design) for _ in range(10)])
         evidence = noise + self.separation * np.eye(10)[truth]
         return truth, softmax(1.2 * self.separation * evidence + np.log(shares) / 2, axis=1)
 
-    def draw(self, rows, random):
+    @cached_property
+    def _is_doubtful(self):
+        confidence = self._rows[1].max(axis=1)
+        return confidence < np.median(confidence)
+
+    def evaluations(self, rows, random):
         truth, scores = self._rows
-        picked, design = random.integers(self.size, size=rows), Design()
-        if self.design == "clustered":
-            first = (
-                random.integers(self.size // CLUSTER_SIZE, size=rows // CLUSTER_SIZE) * CLUSTER_SIZE
-            )
-            picked = (first[:, None] + np.arange(CLUSTER_SIZE)).ravel()
-            design = Design(cluster=np.arange(rows) // CLUSTER_SIZE)
-        elif self.design == "weighted":  # doubtful cases are sampled three times as often
-            confidence = scores.max(axis=1)
-            chance = np.where(confidence < np.median(confidence), 3.0, 1.0)
-            picked = random.choice(self.size, rows, p=chance / chance.sum())
-            design = Design(weight=1 / chance[picked])
-        return [
-            Sample(
-                truth=truth[picked],
-                predicted=scores[picked].argmax(axis=1),
-                design=design,
-                score=scores[picked],
-                score_type="probability",
-            )
-        ]
+        picked, design = picked_rows(rows, random, self.design, oversampled=self._is_doubtful)
+        sample = Sample(
+            truth=truth[picked],
+            predicted=scores[picked].argmax(axis=1),
+            design=design,
+            score=scores[picked],
+            score_type="probability",
+        )
+        return [Evaluation.of(sample, 10, Level())]
 
     @cached_property
     def truth(self):

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import changes, faults
+from benchmarks import changes, faults, segments
 from benchmarks.pages import table, verdict
 
 SOUND_RUNS, MILLION_RUNS, FAULT_RUNS = 100, 40, 100
 FALSE_ALARMS, DETECTION = 0.05, 0.95
 GATE_RUNS, FALSE_PASSES = 600, 0.04
+SEGMENT_RUNS, SEGMENTS_FOUND = 50, 0.9
 LOSSES = (0, changes.MARGIN, 2 * changes.MARGIN)
 
 
@@ -21,6 +22,18 @@ def _sound(name):
 
 def _fault(position):
     return faults.detection(faults.FAULTS[position], FAULT_RUNS)
+
+
+def _segments(model):
+    """The share of sound reports that get the warning, and of runs that find each planted one."""
+    planted = segments.PLANTED if model in segments.PLANTED_IN else ()
+    found = [segments.found_rate(model, name, SEGMENT_RUNS) for name in planted]
+    return segments.alarm_rate(model, SOUND_RUNS), found
+
+
+def _segment_row(model, rates):
+    alarms, found = rates
+    return [model, f"{alarms:.0%}", *([f"{s:.0%}" for s in found] or ["–"] * len(segments.PLANTED))]
 
 
 def _gate(setting):
@@ -38,6 +51,9 @@ def main():
     with ProcessPoolExecutor() as pool:
         jobs = (pool.map(_sound, faults.SOUND), pool.map(_fault, range(len(faults.FAULTS))))
         alarms, detected, gated = map(list, (*jobs, pool.map(_gate, changes.GATE_SETTINGS)))
+        searched = list(pool.map(_segments, segments.SOUND))
+    segment_alarms = max(alarms for alarms, _ in searched)
+    segments_found = min(share for _, found in searched for share in found)
     false_passes = max(at_the_margin[1] for _, at_the_margin, _ in gated)
     rates = [np.mean([bool(checks) for checks in runs]) for runs in alarms]
     targets = [
@@ -56,6 +72,16 @@ def main():
             f"highest {false_passes:.1%}",
             verdict(false_passes <= FALSE_PASSES),
         ],
+        [
+            f"At most {FALSE_ALARMS:.0%} of sound reports get `weak-segment`",
+            f"highest {segment_alarms:.0%}",
+            verdict(segment_alarms <= FALSE_ALARMS),
+        ],
+        [
+            f"Each planted segment is found in at least {SEGMENTS_FOUND:.0%} of runs",
+            f"lowest {segments_found:.0%}",
+            verdict(segments_found >= SEGMENTS_FOUND),
+        ],
     ]
     sound = [
         [
@@ -69,6 +95,11 @@ def main():
     found = [
         [f"`{fault.check}`", fault.size, f"{share:.0%}"]
         for fault, share in zip(faults.FAULTS, detected, strict=True)
+    ]
+    segment_header = [
+        "Model",
+        "Sound, and warned",
+        *(f"Found: {name}" for name in segments.PLANTED),
     ]
     errors = ("fails with no loss", "passes a loss of 3", "passes a loss of 6")
     gate_header = ["Against", *(f"{use} {e}" for use in ("Estimate", "Bound") for e in errors)]
@@ -94,6 +125,17 @@ by a twentieth between periods: significant, and of no consequence.
 stated. The check must give more than a note. For drift, naming another cause counts as a miss.
 
 {table(["Check", "Planted fault", "Named"], found)}
+
+## Segments
+
+Each report has {segments.ROWS:,} cases and 20 features, of which five are the model's inputs. The
+model is the best possible one, so some cases are much harder than others, and none is served worse.
+A planted segment holds 5% of the cases, and in {segments.SPOILT:.0%} of those the model gives its
+output for some other case. It is found if, of the cases that meet either it or a reported rule,
+{segments.OVERLAP:.0%} meet both. There are {SOUND_RUNS} sound reports for each model, and
+{SEGMENT_RUNS} for each planted segment.
+
+{table(segment_header, map(_segment_row, segments.SOUND, searched))}
 
 ## Change gates
 

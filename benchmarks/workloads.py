@@ -99,3 +99,41 @@ def with_unused_columns(count, rows=1_000_000):
             ),
         )
     )
+
+
+def with_labels(form, count=1000, rows=100_000):
+    """Several labels a case: as "lists" in a cell, or a 0/1 and a score in "csv" or "parquet"."""
+
+    def make():
+        random, shares = np.random.default_rng(0), np.geomspace(0.05, 0.0005, count)
+        truth = random.random((count, rows), np.float32) < shares[:, None]
+        scores = expit(3 * (random.standard_normal((count, rows), np.float32) + 5 * truth - 3.3))
+        if form != "lists":
+            marks = {f"true_t{i}": own.view(np.int8) for i, own in enumerate(truth)}
+            return pl.DataFrame(marks | {f"score_t{i}": own for i, own in enumerate(scores)})
+        sides = {"truth": truth, "prediction": scores >= 0.5}
+        return pl.DataFrame(
+            {
+                role: [str([f"t{i}" for i in np.flatnonzero(row)]) for row in own.T]
+                for role, own in sides.items()
+            }
+        )
+
+    name = f"labels-{form}.{'parquet' if form == 'parquet' else 'csv'}"
+    return spec(_file(name, make), task="multilabel", slices=[])
+
+
+def with_features(*, segments, count=50, rows=1_000_000):
+    """A fifth of the features are categories. In 5% of the cases the scores are noise."""
+
+    def make():
+        cases, random = _cases(0, rows), np.random.default_rng(2)
+        numbers = {f"x{i}": random.normal(size=rows).round(3) for i in range(count)}
+        kinds = (
+            pl.format("v{}", pl.col(f"x{i}").round()).alias(f"x{i}") for i in range(0, count, 5)
+        )
+        noise = pl.when(pl.col("x1") > 1.645).then(pl.col("score").reverse()).otherwise("score")
+        return cases.with_columns(**numbers).with_columns(*kinds, score=noise)
+
+    path, features = _file(f"features-{count}.csv", make), [f"x{i}" for i in range(count)]
+    return spec(path, name=f"segments-{segments}", features=features, segments=segments)

@@ -126,3 +126,14 @@ def banded(bands):
         for truth, times in zip((1, 0), sizes, strict=True)
     }
     return expanded(cells, ["truth", "score"])
+
+
+def by_label(**matrices):
+    """A column for each label of each matrix, such as y_t0 and y_t1."""
+    return pl.DataFrame(
+        {
+            f"{prefix}_t{label}": column
+            for prefix, matrix in matrices.items()
+            for label, column in enumerate(matrix.T)
+        }
+    )

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy.stats import binom, bootstrap
 
-from benchmarks import coverage, faults, textbook
+from benchmarks import coverage, faults, segments, textbook
+from benchmarks.kinds import Abstaining, Rated, Tagged
 from benchmarks.populations import TenClasses, TwoClasses
 from benchmarks.trial import coverage as on_real_data
 from benchmarks.trial import sets
@@ -20,6 +21,9 @@ SETTINGS = [
     coverage.Setting(1000, TwoClasses(0.02, 2, "weighted", 1.3)),
     coverage.Setting(500, TwoClasses(0.2, 0.6, "clustered")),
     coverage.Setting(200, TenClasses(0.05, 2.2, size=20_000)),
+    coverage.Setting(200, Rated((0.1, 0.05, 0.1, 0.2, 0.55), 0.15)),
+    coverage.Setting(100, Tagged(5, 0.1, 2.5, size=20_000)),
+    coverage.Setting(500, Abstaining((0.95, 0.05), 0.02, "weighted")),
 ]
 RUNS = 200
 
@@ -92,3 +96,9 @@ def test_trivial_gaps_in_a_million_rows_raise_no_warning():
 @pytest.mark.parametrize("fault", faults.FAULTS, ids=lambda f: f"{f.check}: {f.size}")
 def test_planted_faults_are_named(fault):
     assert faults.detection(fault, 5) >= 0.8
+
+
+@pytest.mark.parametrize("model", segments.PLANTED_IN, ids=str)
+def test_a_planted_segment_is_found_and_a_sound_model_has_none(model):
+    assert segments.found_rate(model, "a category and a number", 2) == 1
+    assert segments.alarm_rate(model, 2) == 0

@@ -124,7 +124,8 @@ class _Picker:
     def _surest(self, rows: Array, most: int) -> Array:
         """Without scores, rows from all over the file."""
         if self._sureness is None:
-            return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]
+            spread = np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)
+            return np.asarray(rows[spread])
         return np.asarray(rows[np.argsort(-self._sureness[rows], kind="stable")[:most]])
 
     def _confusions(self) -> Iterator[tuple[str, Array]]:

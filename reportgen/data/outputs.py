@@ -61,7 +61,11 @@ def outputs(
         notes += classes.merges(prediction.column)
         rows.lacking(roles.columns["prediction"], predicted == k, "prediction", fix=IF_NO_ANSWER)
         if score is not None and roles.scores.confidence:
-            if classes.task is Task.BINARY and threshold is None and _is_one_of_many(prediction, score):
+            if (
+                classes.task is Task.BINARY
+                and threshold is None
+                and _is_one_of_many(prediction, score)
+            ):
                 text = (
                     "A confidence under 0.5 beside answers that are neither class says nothing of "
                     "the other class's chance, so no case is ranked by it."

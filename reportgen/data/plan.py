@@ -152,7 +152,8 @@ def plan(loaded: LoadedSpec, tables: Mapping[Location, Table]) -> Plan:
         for label in model.samples:
             other = _inheriting(namings["models", index, "samples", label], model)
             beside[name, label] = _beside(models[name], other)
-    _require_shared_outputs(own)
+    if not spec.is_multilabel:  # there, a name can be a pattern
+        _require_shared_outputs(own)
     _refuse_unpriced_counts(loaded)
     planned = Plan(models=models, references=references, beside=beside, training=None)
     for column in _sliced(spec):

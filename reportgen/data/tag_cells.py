@@ -4,9 +4,8 @@ import re
 from collections.abc import Collection
 
 from reportgen.data.spellings import spelling, tidy
+from reportgen.read.literals import QUOTED, unquoted
 from reportgen.read.numbers import NO_VALUE
-from reportgen.read.quoting import QUOTED
-from reportgen.read.score_cells import unquoted
 
 WRITE_MULTILABEL = (
     "If a case can have several labels, write `task: multilabel` (or --task multilabel)."
@@ -48,14 +47,14 @@ def split(cell: str, separator: str | None) -> list[str]:
 
 def look_joined(cells: Collection[str]) -> str | None:
     """The separator, if the labels are made of parts that also stand alone or in other company."""
-    for separator in (*SEPARATORS, " "):
-        each = [list(map(spelling, split(cell, separator))) for cell in cells]
+    filled = [cell for cell in cells if spelling(cell) not in NO_VALUE]
+    for separator in (mark for mark in (*SEPARATORS, " ") if any(mark in cell for cell in filled)):
+        each = [list(map(spelling, split(cell, separator))) for cell in filled]
         parts, alone = {p for own in each for p in own}, {own[0] for own in each if len(own) == 1}
         joined = [own for own in each if len(own) > 1]
         # Names such as "very good" and "red wine" share words too, but have a fixed number of them.
-        are_fewer = len(parts) < len(cells) and len(set(map(len, each))) > (
-            2 if separator == " " else 1
-        )
+        lengths = 3 if separator == " " else 2
+        are_fewer = len(parts) < len(filled) and len(set(map(len, each))) >= lengths
         if are_fewer or (joined and all({*own} <= alone for own in joined) and len(joined) > 1):
             return separator
     return None

@@ -6,8 +6,8 @@ from itertools import islice
 
 from reportgen.errors import DataError, shown
 from reportgen.read.header import column_names, require_few_enough_columns
+from reportgen.read.literals import QUOTED
 from reportgen.read.part import Batches, Part, head_rows, in_batches, text_frame
-from reportgen.read.quoting import QUOTED
 from reportgen.read.text import TextFile, TextPass, filled_lines
 from reportgen.wording import plural
 

@@ -46,6 +46,7 @@ class LoadedTable:
     values: Mapping[tuple[str, ValueKind], Any]
     stretches: Sequence[Stretch]
     ends_mid_line: bool
+    keeps_empty: bool  # rows whose cells are all empty are among its rows
     inputs: Sequence[Input]
     summary: DataNote  # what was read
     notes: Sequence[DataNote]  # what was inferred on the way
@@ -83,7 +84,7 @@ class Column:
         found: list[str] = []
         start = 0
         with self.table.origin.reading():
-            for _, batch in self.table.batches([self.name]):
+            for _, batch in self.table.batches([self.name], keep_empty=self.loaded.keeps_empty):
                 if isinstance(batch, Batch):
                     end = start + batch.frame.height
                     inside = [row - start for row in rows[len(found) : bisect_left(rows, end)]]

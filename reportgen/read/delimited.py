@@ -43,6 +43,9 @@ def open_delimited(file: TextFile, reading: Reading, known: set[str]) -> Part:
         names=dialect.names,
         head=lambda: text_frame(dialect.head, dialect.names),
         batches=lambda names: _DelimitedPass(file, dialect).batches(names),
+        with_empty_rows=lambda names: _DelimitedPass(file, dialect, keeps_empty=True).batches(
+            names
+        ),
         unit="line",
         separator=dialect.separator,
         headless=dialect.header is None,
@@ -54,9 +57,9 @@ def open_delimited(file: TextFile, reading: Reading, known: set[str]) -> Part:
 class _DelimitedPass:
     """One reading of the file, which counts the lines that it passes over."""
 
-    def __init__(self, file: TextFile, dialect: Dialect) -> None:
+    def __init__(self, file: TextFile, dialect: Dialect, *, keeps_empty: bool = False) -> None:
         self.label, self.text, self.dialect = file.label, TextPass(file), dialect
-        self.skipped: Counter[str] = Counter()
+        self.keeps_empty, self.skipped = keeps_empty, Counter[str]()
 
     def batches(self, names: Sequence[str]) -> Batches:
         blocks = self._body()
@@ -148,7 +151,9 @@ class _DelimitedPass:
         width, positions = len(self.dialect.names), [self.dialect.names.index(n) for n in names]
         try:
             for first, _, cells in records(text, self.dialect.separator, line):
-                if not filled(cells):
+                if self.keeps_empty and not filled(cells) and max(len(cells), 1) == width:
+                    yield first, [""] * len(names)
+                elif not filled(cells):
                     self._pass_over("blank line", first)
                 elif cells == self.dialect.header:
                     self._pass_over("repeated header", first)

@@ -80,18 +80,27 @@ def _collector(table: Table, kind: ValueKind) -> Collector | TimeParser:
             return Numbers(table.parser())
 
 
+def _only_joins_labels(table: Table, wanted: Sequence[tuple[str, ValueKind]]) -> bool:
+    """In such a table, a row of empty cells is a case that has no label."""
+    if {name for name, kind in wanted if kind == "cell"} != {*table.names}:
+        return False
+    return not any(column.str.contains(r"^[\[({]").any() for column in table.head)
+
+
 def _load(table: Table, wanted: Sequence[tuple[str, ValueKind]]) -> LoadedTable:
     collectors = {(name, kind): _collector(table, kind) for name, kind in wanted}
     rows, part_rows, frame_hash = 0, Counter[str](), _FrameHash()
     stretches: list[Stretch] = []
     endings: list[Ending] = []
+    keeps_empty = _only_joins_labels(table, wanted)
 
     def unclear(name: str, error: Ambiguous, *, first_row: int = 0) -> DataError:
         return value_error(place_of(first_row + error.row, stretches, table), name, error.message)
 
     with ThreadPoolExecutor(1) as background:
         hashes = {f.label: background.submit(_fingerprint_of, f) for f in table.origin.files}
-        for part, batch in _read_ahead(table.batches(list(dict.fromkeys(n for n, _ in wanted)))):
+        names = list(dict.fromkeys(name for name, _ in wanted))
+        for part, batch in _read_ahead(table.batches(names, keep_empty=keeps_empty)):
             if isinstance(batch, Ending):
                 endings.append(batch)
                 continue
@@ -127,6 +136,7 @@ def _load(table: Table, wanted: Sequence[tuple[str, ValueKind]]) -> LoadedTable:
         values=values,
         stretches=stretches,
         ends_mid_line=bool(endings) and endings[-1].mid_line,
+        keeps_empty=keeps_empty,
         inputs=[
             Input(path=label, sha256=digest, bytes=size, rows=part_rows[label])
             for label, (digest, size) in prints.items()

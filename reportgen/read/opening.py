@@ -107,4 +107,6 @@ def _with_partitions(part: Part, path: Path) -> Part:
     def head() -> pl.DataFrame:
         return part.head().with_columns(constants)
 
-    return replace(part, names=[*part.names, *values], head=head, batches=batches)
+    return replace(
+        part, names=[*part.names, *values], head=head, batches=batches, with_empty_rows=None
+    )

@@ -37,7 +37,8 @@ Batches: TypeAlias = Iterator[Batch | Ending]
 class Part:
     """`head` gives the first rows of every column, and `batches` all the rows of some.
 
-    `remarks` say what was inferred on opening.
+    `remarks` say what was inferred on opening. A format that passes over rows of empty cells
+    also gives `with_empty_rows`, which keeps them.
     """
 
     label: str
@@ -45,6 +46,7 @@ class Part:
     names: list[str]
     head: Callable[[], pl.DataFrame]
     batches: Callable[[Sequence[str]], Batches]
+    with_empty_rows: Callable[[Sequence[str]], Batches] | None = None
     positions: tuple[str, ...] = ()  # the names in the file, if `names` has others for some
     score_sets: tuple[dict[str, str], ...] = ()  # class to column, where the cells named classes
     unit: str = "row"

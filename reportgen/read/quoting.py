@@ -6,11 +6,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, cast
 
+from reportgen.read.literals import BACKSLASHED
 from reportgen.read.text import MAX_LINE_BYTES
 
 DOUBLED = r'"[^"]*(?:""[^"]*)*"'
-BACKSLASHED = r'"[^"\\]*(?:\\.[^"\\]*)*"'  # as Spark and R's write.table quote
-QUOTED = rf"'(?:[^'\\]|\\.)*'|{BACKSLASHED}"  # as in Python, JSON and ARFF
 
 
 def _private_csv() -> Any:

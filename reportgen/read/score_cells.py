@@ -3,14 +3,12 @@
 Each form turns cells into a long table, with one `label` and `score` for each class of each `row`.
 """
 
-import ast
-import json
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import polars as pl
 
-from reportgen.read.quoting import QUOTED
+from reportgen.read.literals import QUOTED, unquoted
 from reportgen.read.values import as_text
 
 ScoreForm: TypeAlias = Callable[[Sequence[pl.Series]], pl.DataFrame]
@@ -39,17 +37,6 @@ def _plain(pairs: pl.DataFrame) -> pl.DataFrame:
     return pairs.with_columns(
         pl.col("label").replace(labels), pl.col("score").cast(pl.Float64, strict=False)
     )
-
-
-def unquoted(text: str) -> str | None:
-    """JSON uses double quotes, and Python mostly single ones."""
-    if text[:1] not in ("'", '"'):
-        return None if text in ("None", "null") else text
-    try:
-        label = json.loads(text) if text[0] == '"' else ast.literal_eval(text)
-    except (ValueError, SyntaxError):
-        return text[1:-1]
-    return str(label).encode(errors="replace").decode()
 
 
 def in_records(columns: Sequence[pl.Series]) -> pl.DataFrame:

@@ -100,11 +100,14 @@ class Table:
             return marks.pop()
         return "." if separator == "," else None
 
-    def batches(self, names: Sequence[str]) -> Iterator[tuple[Part, Batch | Ending]]:
+    def batches(
+        self, names: Sequence[str], *, keep_empty: bool = False
+    ) -> Iterator[tuple[Part, Batch | Ending]]:
         """Every part's rows in turn, under the first part's names."""
         for part in self.parts:
             local = [self._name_in(part, name) for name in names]
-            for item in part.batches(local):
+            read = (keep_empty and part.with_empty_rows) or part.batches
+            for item in read(local):
                 if isinstance(item, Ending):
                     yield part, item
                 elif item.frame.height:

@@ -178,6 +178,7 @@ def unpacked(part: Part, packed: Packed) -> Part:
         positions=part.positions or tuple(part.names),
         head=head,
         batches=batches,
+        with_empty_rows=None,
         headless=False,
         remarks=(*part.remarks, packed.remark),
     )

@@ -62,12 +62,19 @@ def open_workbook(file: InputFile, reading: Reading, known: set[str]) -> Part:
     def batches(wanted: Sequence[str]) -> Batches:
         yield Batch(body.select(body[name] for name in wanted), lines[first:])
 
+    def with_empty_rows(wanted: Sequence[str]) -> Batches:
+        every = pl.DataFrame({ROW: range(lines[start.row] + start.is_header, lines[-1] + 1)})
+        filled = body.with_columns(pl.Series(ROW, lines[first:], pl.Int64))
+        rows = every.join(filled, on=ROW, how="left", maintain_order="left")
+        yield Batch(rows.select(rows[name] for name in wanted), rows[ROW].to_numpy())
+
     return Part(
         label=label,
         format="workbook",
         names=body.columns,
         head=lambda: body.head(HEAD_ROWS),
         batches=batches,
+        with_empty_rows=with_empty_rows,
         sheet=sheet,
         headless=not start.is_header,
         remarks=remarks + start.remarks,

@@ -112,10 +112,11 @@ def test_a_gate_that_can_never_be_judged_is_a_mistake_in_the_spec(command, cli):
     ],
 )
 def test_every_metric_is_judged_or_gets_a_suggestion_that_is(frame, keys):
-    gates = [{"metric": name, "max": min(m.range[1], 1)} for name, m in METRICS.items()]
+    usual = {i: m for i, m in METRICS.items() if (m.binary or m.multiclass) and i != "coverage"}
+    gates = [{"metric": name, "max": min(m.range[1], 1)} for name, m in usual.items()]
     for line in refusal(frame, gates=gates, **keys).splitlines():
         refused, suggested = line.split("`")[1], line.split("Write `")[1].split("`")[0]
-        gates[list(METRICS).index(refused)] = {"metric": suggested, "max": 1}
+        gates[list(usual).index(refused)] = {"metric": suggested, "max": 1}
     found = review(frame, gates=gates, **keys)["gates"]
     assert [gate["metric"] for gate in found if gate["value"] is None] == []
 

@@ -94,6 +94,11 @@ def _weak_group(random):
     return spec_of(frame, slices=["group"], deployment={"shares": shares})
 
 
+def _weak_segment(random):
+    frame = three(random, strength=np.where(np.arange(ROWS) % 4, 2.5, 0.5))
+    return spec_of(frame, features=["group", "age"])
+
+
 def _passed_over(random):
     frame = three(random, lean=np.outer(np.arange(ROWS) % 4 == 0, (-3, 0, 0)))
     return spec_of(frame, protected=["group"], favourable=0)
@@ -170,8 +175,9 @@ def _typed(name, cells, *fires):
     return Scenario(name=name, make=make, fires=fires)
 
 
+OF_OTHER_KINDS = list(map(_planted, faults.OF_OTHER_KINDS))
 SCENARIOS = [
-    *(_planted(fault) for fault in faults.FAULTS if "loses a fifth" not in fault.size),
+    *(_planted(fault) for fault in faults.OF_ONE_LABEL if "loses a fifth" not in fault.size),
     _sound("two sound models"),
     _sound("two sound models, weights", weighted=True),
     _sound("two sound models, clusters", clustered=True),
@@ -187,6 +193,7 @@ SCENARIOS = [
     ),
     _of_three("unlike test sets", _unlike_test_sets, "different-test-sets", "simpsons-paradox"),
     _of_three("a weak group", _weak_group, "weak-slice", "unrepresentative-sample"),
+    _of_three("a weak segment", _weak_segment, "weak-segment"),
     _of_three("a group passed over", _passed_over, "group-disparity"),
     _of_three("a lost class", _worse_than_before, *OF_A_CHANGE[:2]),
     _of_three("other samples", _worse_than_elsewhere, *OF_A_CHANGE[2:]),

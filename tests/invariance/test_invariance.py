@@ -14,7 +14,7 @@ from reportgen.metrics import HEADLINE, METRICS
 from reportgen.metrics.margins import OF_NEGATIVES
 from reportgen.results import Task
 from tests.invariance import edits
-from tests.invariance.scenarios import SCENARIOS
+from tests.invariance.scenarios import OF_OTHER_KINDS, SCENARIOS
 
 NAMES = list("bcdefghijk")
 OTHERS = ["zebra", "10", "Mid", "9", "apple", "é", "B 2", "x", "-1", "a"]
@@ -22,6 +22,7 @@ STRAY = "a stray"
 # The one finding that a stray true label should add: it tells the reader of that label.
 TELLS_OF_THE_STRAY = "few-positives"
 ONE_ROW = 0.002  # the most that it moves a share of a class in these samples
+BOTH_TASKS = {Task.BINARY, Task.MULTICLASS}
 OF_BOTH_TASKS = {*HEADLINE[Task.BINARY]} & {*HEADLINE[Task.MULTICLASS]}
 # These need the figures of two classes, which a third class takes away.
 NEEDS_TWO_CLASSES = {"costly-threshold"}
@@ -169,9 +170,18 @@ def test_no_edit_changes_a_conclusion(scenario):
         further_class_changes_nothing(spec, names, before)
 
 
+@each(OF_OTHER_KINDS)
+def test_the_order_of_rows_changes_no_conclusion_on_ratings_tags_or_answers(scenario):
+    spec = made(scenario)
+    names = changes.results(spec)["classes"]
+    before = analysed(spec, names)
+    assert {check for check, _ in before["findings"]} >= {*scenario.fires}
+    assert_same(before, analysed(edits.shuffled(spec), names), exactly=True)
+
+
 def in_both_tasks(report):
     """What two classes and several both conclude. Which warning a verdict points to may differ."""
-    one_task = [check.id for check in catalogue().values() if check.task]
+    one_task = [check.id for check in catalogue().values() if not {*check.tasks} >= BOTH_TASKS]
     found = conclusions(report, ignoring=[*one_task, TELLS_OF_THE_STRAY])
     return {
         "findings": {key: severity for key, (severity, _) in found["findings"].items()},
@@ -201,10 +211,11 @@ def test_a_third_class_leaves_what_both_tasks_conclude(scenario):
 
 
 def test_every_check_fires_in_some_scenario():
-    assert {check for s in SCENARIOS for check in s.fires} == catalogue().keys()
-    of_several = {c.id for c in catalogue().values() if c.task is not Task.BINARY}
+    of_answers = {check for s in OF_OTHER_KINDS for check in s.fires}
+    assert {check for s in SCENARIOS for check in s.fires} | of_answers == catalogue().keys()
+    of_several = {c.id for c in catalogue().values() if Task.MULTICLASS in c.tasks}
     fired = {check for s in SCENARIOS if s.classes > 2 for check in s.fires}
-    assert fired == of_several - NEEDS_TWO_CLASSES
+    assert fired == of_several - NEEDS_TWO_CLASSES - {"low-coverage", "answers-outside-classes"}
 
 
 @each(s for s in SCENARIOS if s.name in ("two sound models", "three classes, everything"))
@@ -212,5 +223,5 @@ def test_every_metric_is_measured_in_some_scenario(scenario):
     names, task = NAMES[: scenario.classes], Task.of(scenario.classes)
     report = analysed(edits.named(made(scenario), names), names)
     measured = {i for i, e in report["results"]["models"][0]["metrics"].items() if e["value"]}
-    assert measured == {metric.id for metric in METRICS.values() if metric.form(task)}
+    assert measured == {m.id for m in METRICS.values() if m.form(task)} - {"coverage"}
     assert {i for _, _, i in report["comparisons"]} == {*HEADLINE[task]} - {"top_2_accuracy"}

@@ -56,9 +56,10 @@ def test_every_metric_is_printed_with_its_own_interval(name, built):
     html, results = built(name)
     columns = {m["name"]: m["metrics"] for m in results["models"]}
     columns |= {f"{m['name']}, in deployment": m["at_deployment"] for m in results["models"]}
+    columns |= {f"{m['name']}, all cases": m["all_cases"] for m in results["models"]}
     checked = 0
-    for (_, *header), *rows in tables(section_of(html, "metrics")):
-        for metric, *cells in rows:
+    for (kind, *header), *rows in tables(section_of(html, "metrics")):
+        for metric, *cells in rows if kind != "Label" else ():
             for column, cell in zip(header, cells, strict=True):
                 if metric == "ROC AUC, textbook DeLong":
                     if own := columns[column].get("roc_auc"):
