@@ -40,7 +40,7 @@ docs: .venv/ready ## Regenerate the reference pages and the results schema
 data: .venv/ready ## Remake the examples' data
 	for script in examples/scripts/*.py; do $(DEV)/python $$script || exit; done
 
-coverage: .venv/ready ## Measure the intervals' coverage into docs/coverage.md
+coverage: .venv/ready ## Measure the intervals' coverage into docs/coverage*.md
 	OMP_NUM_THREADS=1 $(DEV)/python -m benchmarks.coverage
 
 study: .venv/ready ## Measure false alarms and detection into docs/study.md
@@ -50,8 +50,9 @@ trial: .venv/ready ## Run the trial on real data into docs/trial*.md
 	OMP_NUM_THREADS=1 $(DEV)/python -m benchmarks.trial
 	OMP_NUM_THREADS=1 $(DEV)/python -m benchmarks.trial.changes
 
-bench: .venv/ready ## Run the speed benchmark into docs/speed.md
+bench: .venv/ready ## Run the speed benchmark into docs/speed*.md
 	$(DEV)/python -m benchmarks.speed
+	$(DEV)/python -m benchmarks.wide
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

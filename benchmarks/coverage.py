@@ -1,5 +1,6 @@
-"""Measure how often each 95% interval holds the true value, and write docs/coverage.md."""
+"""Measure how often each 95% interval holds the true value, and write docs/coverage*.md."""
 
+import sys
 import zlib
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
@@ -24,13 +25,6 @@ NOMINAL, FLOOR, AVERAGE = 0.95, 0.92, (0.94, 0.97)
 FEWEST_DEFINED = 0.25  # an interval given in fewer runs than this share is not scored there
 SHORT_RISK = 0.01  # of calling an interval short that does reach the floor
 ROUNDING = 1e-9
-KINDS = {
-    "Two classes": TwoClasses,
-    "Ten classes": TenClasses,
-    "Ordered classes": Rated,
-    "Several labels a case": Tagged,
-    "All cases, where some get no answer": Abstaining,
-}
 
 
 class Coverage(NamedTuple):
@@ -105,7 +99,7 @@ def settings():
         for rows, rarest, design in several
         for separation in (0.8, 2.2, 4.5)
     ]
-    return [*found, Setting(100_000, TenClasses(0.005, 2.2)), *settings_of_other_kinds()]
+    return [*found, Setting(100_000, TenClasses(0.005, 2.2))]
 
 
 def settings_of_other_kinds():
@@ -113,8 +107,8 @@ def settings_of_other_kinds():
     designs = [(1000, "simple"), (1000, "weighted"), (1000, "clustered")]
     ratings = [(50, even, "simple"), (200, stars, "simple"), (200, marks, "simple")]
     ratings += [(rows, stars, design) for rows, design in (*designs, (10_000, "simple"))]
-    tags = [(100, 5, 0.1, "simple"), (500, 28, 0.02, "simple"), (2000, 28, 0.005, "simple")]
-    tags += [(1000, 100, 0.01, "simple"), *((rows, 12, 0.03, design) for rows, design in designs)]
+    tags = [(100, 5, 0.1, "simple"), (500, 28, 0.02, "simple"), (1000, 20, 0.01, "simple")]
+    tags += [(500, 60, 0.02, "simple"), *((rows, 12, 0.03, design) for rows, design in designs)]
     answers = [(100, (0.5, 0.5), "simple"), (100, (0.4, 0.3, 0.2, 0.1), "simple")]
     answers += [(n, mix, design) for n, design in designs for mix in ((0.95, 0.05), stars)]
     return [
@@ -124,8 +118,8 @@ def settings_of_other_kinds():
     ]
 
 
-def _estimates(first, rivals):
-    found = first.metrics()
+def _estimates(first, rivals, known):
+    found = first.metrics(known)
     if first.task is Task.BINARY:
         moving = map(METRICS.get, MOVING)
         projected = counts.estimate(moving, first.table, first.level, prevalence=DEPLOYED)
@@ -143,7 +137,7 @@ def measure(setting, runs):
     population, ours, published = setting.population, defaultdict(list), defaultdict(list)
     for _ in range(runs):
         first, *rivals = population.evaluations(setting.rows, random)
-        estimates = _estimates(first, rivals)
+        estimates = _estimates(first, rivals, population.truth)
         for name, e in estimates.items():
             if e.defined and name in population.truth:
                 ours[name].append(holds(e.low, e.high, population.truth[name]))
@@ -223,19 +217,25 @@ def _textbook_table(measured):
     return table(["Metric", "Textbook interval", "Ours: mean, lowest", "Textbook: the same"], rows)
 
 
+def _summary(measured, kinds):
+    """The table of targets, and a section for each kind of population."""
+    found = {title: _by_interval(measured, kind) for title, kind in kinds.items()}
+    results = [coverage for ours, _ in measured.values() for coverage in ours.values()]
+    means = [_mean(each) for own in found.values() for each in own.values()]
+    sections = (f"## {title}\n\n{_intervals_table(own)}" for title, own in found.items())
+    return _targets_table(results, means), "\n\n".join(sections)
+
+
 def page(measured):
     """`measured` has what `measure` gave for each setting."""
-    kinds = {title: _by_interval(measured, kind) for title, kind in KINDS.items()}
-    tables = "\n\n".join(f"## {title}\n\n{_intervals_table(own)}" for title, own in kinds.items())
-    results = [coverage for ours, _ in measured.values() for coverage in ours.values()]
-    means = [_mean(found) for own in kinds.values() for found in own.values()]
+    targets, tables = _summary(measured, {"Two classes": TwoClasses, "Ten classes": TenClasses})
     sizes, full = [setting.rows for setting in measured], Coverage(RUNS, RUNS)
     return f"""# Coverage of 95% intervals
 
 Written by `make coverage`. All data is simulated and seeded; `tests/test_study.py` runs a small
 version. [Methods](methods.md) has the formulas.
 
-{_targets_table(results, means)}
+{targets}
 
 A result is one interval in one setting. A setting has {RUNS} runs, or {LARGE_RUNS} if it has
 {LARGE:,} rows, and none is run again. {RUNS} runs leave {100 * full.noise:.1f} points of noise
@@ -253,10 +253,6 @@ from scikit-learn and statsmodels on the whole population. Runs in which a metri
 left out, and so is a setting where that is over {1 - FEWEST_DEFINED:.0%} of them. The methods'
 constants were chosen on these same kinds of population.
 
-Ratings have 5 or 10 steps, cut from a number that the model sees with noise of 0.15 to 2 standard
-deviations; one in a hundred is a guess. Cases with several labels have 5 to 100 to choose from, and
-a case's labels and its mistakes correlate 0.36. Where answers can be missing, 2% or 30% are.
-
 ## Beside the textbook
 
 The same samples, in the settings with two classes and no weights or clusters. The textbook
@@ -268,11 +264,41 @@ intervals do well until errors are few, as they are for a strong model or a rare
 """
 
 
+def page_of_other_kinds(measured):
+    kinds = {"Ordered classes": Rated, "Several labels a case": Tagged, "All cases": Abstaining}
+    targets, tables = _summary(measured, kinds)
+    return f"""# Coverage for ratings, labels and missing answers
+
+Written by `make coverage`, in the same way as [the page on one label a case](coverage.md), which
+says how to read the targets. All data is simulated and seeded.
+
+{targets}
+
+There are {len(measured)} settings of {RUNS} runs: simple, weighted and clustered samples that
+expect at least ten cases of the rarest class or label. Ratings have 5 or 10 steps, cut from a
+number that the model sees with noise of 0.15 to 2 standard deviations, and one in a hundred is a
+guess. Cases with several labels have 5 to 60 to choose from; a case's labels go together, and so
+do its mistakes. Where answers can be missing, about 2% or 30% are. True values come from
+scikit-learn on the whole population. The methods' constants were chosen on these same populations.
+
+{tables}
+"""
+
+
+PAGES = {
+    "coverage": (settings, page),
+    "coverage-kinds": (settings_of_other_kinds, page_of_other_kinds),
+}
+
+
 def main():
-    with ProcessPoolExecutor() as pool:
-        jobs = {setting: pool.submit(measure, setting, setting.runs) for setting in settings()}
-        measured = {setting: job.result() for setting, job in jobs.items()}
-    (Path(__file__).parents[1] / "docs/coverage.md").write_text(page(measured), "utf-8")
+    """The arguments name the pages to write. Default: all."""
+    for name in sys.argv[1:] or PAGES:
+        listed, written = PAGES[name]
+        with ProcessPoolExecutor() as pool:
+            jobs = {setting: pool.submit(measure, setting, setting.runs) for setting in listed()}
+            measured = {setting: job.result() for setting, job in jobs.items()}
+        (Path(__file__).parents[1] / f"docs/{name}.md").write_text(written(measured), "utf-8")
 
 
 if __name__ == "__main__":

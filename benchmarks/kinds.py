@@ -44,6 +44,13 @@ def tag_truth(y, predicted, scores=None, weight=None):
     found = {
         "subset_accuracy": sk.accuracy_score(y, predicted, **w),
         "hamming_loss": sk.hamming_loss(y, predicted, **w),
+        "informedness": np.average(
+            [
+                sk.balanced_accuracy_score(*label, adjusted=True, **w)
+                for label in zip(y.T, predicted.T, strict=True)
+            ],
+            weights=np.average(y, axis=0, weights=weight),
+        ),
     }
     for kind in ("micro", "macro", "weighted", "samples"):
         a = w | {"average": kind, "zero_division": 0}

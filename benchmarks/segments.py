@@ -10,7 +10,7 @@ from scipy.special import softmax
 from benchmarks.changes import results
 
 ROWS, NUMBERS, INPUTS = 20_000, 14, 4
-SPOILT = 0.4  # the share of a planted segment's cases whose output is that for some other case
+SPOILT = 0.3  # the share of a planted segment's cases whose output goes to the wrong classes
 OVERLAP = 0.5  # the cases in both, among those in either, from which a rule is the planted one
 SUBJECT_ROWS = 4
 # Each is met by 5% of the cases. The model's inputs are x0 to x3, and c0.
@@ -62,7 +62,7 @@ class Model:
             is_spoilt = frame.select(planted).to_series().to_numpy() & (
                 random.random(ROWS) < SPOILT
             )
-            chances = np.where(is_spoilt[:, None], np.roll(chances, 1, axis=0), chances)
+            chances = np.where(is_spoilt[:, None], np.roll(chances, 1, axis=1), chances)
         output = {f"p_{c}": chances[:, c] for c in range(self.classes)}
         output = output if self.scores else {"prediction": chances.argmax(axis=1)}
         roles = {"weighted": {"weight": "w"}, "clustered": {"cluster": "subject"}}

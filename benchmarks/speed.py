@@ -192,31 +192,6 @@ def growth():
     ), targets
 
 
-def labels_and_segments():
-    forms = {"lists in CSV": "lists", "marks and scores in CSV": "csv", "in Parquet": "parquet"}
-    tagged = medians(*(ours(workloads.with_labels(own)) for own in forms.values()), runs=LONG_RUNS)
-    specs = (workloads.with_features(segments=wanted) for wanted in (False, True))
-    without, searched = medians(*map(ours, specs), runs=LONG_RUNS)
-    memory, ratio = max(own.gigabytes for own in tagged), searched.seconds / without.seconds
-    rows = [
-        *(
-            [f"1,000 labels on 100,000 cases, {form}", own]
-            for form, own in zip(forms, tagged, strict=True)
-        ),
-        ["A million rows with 50 features, `segments: false`", without],
-        ["The same, with the search", searched],
-    ]
-    targets = [
-        ["1,000 labels on 100,000 cases: in 2 GB", f"{memory:.2f} GB", verdict(memory <= 2)],
-        [
-            "The search for segments at most doubles the build",
-            f"{ratio:.2f} times",
-            verdict(ratio <= 2),
-        ],
-    ]
-    return table(["Work", "Time, memory"], rows), targets
-
-
 def aggregated():
     query = re.search(r"```sql\n(.*?)```", (ROOT / "docs/scale.md").read_text(), re.DOTALL)[1]
     path, parts, huge = workloads.standard(10**7), WORK / "spark-parts", WORK / "ten-billion.csv"
@@ -261,7 +236,6 @@ def main():
     subprocess.run([sys.executable, "-m", "compileall", "-q", ROOT / "reportgen"], check=True)
     once(ours(workloads.spec(workloads.standard(10**5)), "html,pdf"))  # fills the font caches
     (peers, first), (scaling, second) = against_peers(), growth()
-    wide, third = labels_and_segments()
     (ROOT / "docs/speed.md").write_text(f"""# Speed
 
 Written by `make bench`, on {hardware()}.
@@ -276,7 +250,7 @@ seven scikit-learn results. Each peer has its own environment.
 
 ## Targets
 
-{table(["Target", "Measured", "Result"], first + second + third)}
+{table(["Target", "Measured", "Result"], first + second)}
 
 ## Against peers
 
@@ -285,10 +259,6 @@ seven scikit-learn results. Each peer has its own environment.
 ## Growth
 
 {scaling}
-
-## Many labels, and many features
-
-{wide}
 
 ## Aggregated input
 

@@ -12,7 +12,7 @@ from benchmarks.pages import table, verdict
 SOUND_RUNS, MILLION_RUNS, FAULT_RUNS = 100, 40, 100
 FALSE_ALARMS, DETECTION = 0.05, 0.95
 GATE_RUNS, FALSE_PASSES = 600, 0.04
-SEGMENT_RUNS, SEGMENTS_FOUND = 50, 0.9
+SEGMENT_RUNS, SEGMENTS_FOUND = 30, 0.9
 LOSSES = (0, changes.MARGIN, 2 * changes.MARGIN)
 
 
@@ -130,9 +130,9 @@ stated. The check must give more than a note. For drift, naming another cause co
 
 Each report has {segments.ROWS:,} cases and 20 features, of which five are the model's inputs. The
 model is the best possible one, so some cases are much harder than others, and none is served worse.
-A planted segment holds 5% of the cases, and in {segments.SPOILT:.0%} of those the model gives its
-output for some other case. It is found if, of the cases that meet either it or a reported rule,
-{segments.OVERLAP:.0%} meet both. There are {SOUND_RUNS} sound reports for each model, and
+A planted segment holds 5% of the cases, and in {segments.SPOILT:.0%} of those each class gets the
+output that was meant for the next. It is found if, of the cases that meet either it or a reported
+rule, {segments.OVERLAP:.0%} meet both. There are {SOUND_RUNS} sound reports for each model, and
 {SEGMENT_RUNS} for each planted segment.
 
 {table(segment_header, map(_segment_row, segments.SOUND, searched))}

@@ -40,6 +40,7 @@ class Searcher:
         terms += [term for own in surprises for term in (own.excess, own.variance)]
         self.terms = np.array(terms) * count
         self.totals = self.terms.sum(axis=1)
+        self.loss_variance = dot(terms[1] ** 2, count) / count.sum()
 
     def _strength(self, sums: Array, *, margin: float) -> Array:
         """The standard errors by which the clearest surprise exceeds a margin."""
@@ -53,11 +54,17 @@ class Searcher:
         return best
 
     def _merit(self, sums: Array) -> Array:
+        """The surprise times the excess of losses, each in standard errors.
+
+        Losses alone lead to cases that are only hard, and surprise alone to a few odd ones.
+        """
         cases, total = sums[0], self.totals[0]
         fits = (cases >= max(FEWEST_CASES, SMALLEST_SHARE * total)) & (
             cases <= LARGEST_SHARE * total
         )
-        return np.where(fits & (sums[1] > 0), self._strength(sums, margin=MARGIN) ** 2, -np.inf)
+        spread = self.loss_variance * cases * (1 - cases / total)
+        merit = self._strength(sums, margin=MARGIN) * sums[1] / np.sqrt(np.abs(spread) + 1e-12)
+        return np.where(fits & (sums[1] > 0), merit, -np.inf)
 
     def _running(self, codes: Array, *shape: int) -> Array:
         """Each term's sum over all the bins before each one, along every axis."""
