@@ -1,9 +1,24 @@
-title: Stars
+# Answers that can be unusable. Real reviews and real models; see scripts/with_torch/reviews.py.
+title: Finding food reviews that give under five stars
 positive: other
 columns: {truth: rating}
-answers: {5: great, Five: great, Five stars: great, 5 stars: great, 4: other, 3: other, 2: other, 1: other}
+# The models were asked for a number of stars. What they wrote is read as one of the two classes,
+answers:
+  {5: great, Five: great, Five stars: great, 5 stars: great, 4: other, 3: other, 2: other, 1: other,
+   four: other, three: other, 3 stars: other, 2 stars: other}
+# and anything else, such as "0" or "a).", as no answer.
 no_answer: other
 models:
-  - {name: FLAN-T5 small, file: data/reviews.csv, columns: {prediction: small, confidence: small_confidence}}
-  - {name: FLAN-T5 base, file: data/reviews.csv, columns: {prediction: base, confidence: base_confidence}, abstain_below: 0.25}
+  - name: FLAN-T5 small
+    file: data/reviews.csv
+    columns: {prediction: small, confidence: small_confidence}
+  - name: FLAN-T5 base
+    file: data/reviews.csv
+    columns: {prediction: base, confidence: base_confidence}
+    abstain_below: 0.25
+features: [letters]
 deployment: {capacity: 15%}
+gates:
+  - {metric: recall, min: 0.7}
+review:
+  data_source: 1,000 Amazon food reviews (McAuley and Leskovec, 2013), from the R package modeldata.

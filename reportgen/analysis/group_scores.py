@@ -19,6 +19,7 @@ from reportgen.stats.score_bands import Bands, BandTest, Overlap
 from reportgen.stats.scores import Scores
 
 FEWEST_CLUSTERS = 10
+CLUSTERS_PER_BAND = 10
 STRAYING = 0.01  # the share of predictions that may depart from the scores without a second look
 
 
@@ -89,6 +90,9 @@ def _design_effect(scores: Scores, edges: Array) -> float:
         return 1.0
     unclustered = replace(design, cluster=None)
     as_copies = max(unclustered.effective_size(rows) / design.effective_size(rows), 1.0)
+    if (bands := design.clusters // CLUSTERS_PER_BAND) <= len(edges):
+        # A band's own rate would explain away the luck of the one or two clusters in it.
+        edges = np.unique(np.quantile(scores.score, np.arange(1, bands) / bands))
     rates = Bands.of(scores, edges, None, design_effect=1).rates
     surprise = scores.outcome - rates[np.searchsorted(edges, scores.score, "right")]
     if design.clusters < FEWEST_CLUSTERS or not (apart := unclustered.variance(surprise)):

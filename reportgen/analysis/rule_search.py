@@ -13,7 +13,7 @@ from reportgen.stats.arrays import Array, dot
 MOST_RULES = 8
 FEWEST_CASES, SMALLEST_SHARE, LARGEST_SHARE = 20, 0.01, 0.55
 MARGIN = 0.2  # in log-odds: half of what matters, so that a wide and shallow gap does not lead
-PROMISING = 3.0  # standard errors
+PROMISING = 1.5  # standard errors beyond the margin
 # What more room to fit noise costs, in squared standard errors.
 FOR_A_RANGE, FOR_A_PAIR = 4, 8
 PAIRED = 10  # the best features alone, each of which is paired with every other

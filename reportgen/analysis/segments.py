@@ -15,10 +15,13 @@ from reportgen.metrics import counts
 from reportgen.read.factor import Factor
 from reportgen.results import Condition, Estimate, Segment, SegmentSearch
 from reportgen.stats.arrays import Array, dot, groups, ratio
+from reportgen.stats.design import Design
+from reportgen.stats.linearised import mean_of
 from reportgen.stats.two_by_two import Rate
 from reportgen.wording.groups import where
 
 FEWEST_CASES = 100  # in each part
+MORE_MISTAKES = 1.64  # standard errors
 SORTS = 0.3  # the spread of the classes' log-odds over a feature's bins
 
 
@@ -96,13 +99,12 @@ def _measured(
     *,
     sorts_classes: bool,
 ) -> Segment | None:
-    """None unless the model is further wrong there than elsewhere."""
+    """None unless the model is clearly further wrong there than elsewhere."""
     sample, design = held_out.sample, held_out.sample.design
     inside, losses = meeting(sample, conditions), held_out.losses.astype(float)
     if inside.all() or not inside.any():
         return None
-    share = design.total(inside.astype(float)) / design.total(np.ones(len(sample)))
-    if design.total(losses * inside) <= share * design.total(losses):
+    if not _is_higher(losses, inside, design):
         return None
     parted = Factor(codes=inside.view(np.uint8), levels=("rest", "segment"))
     _, group = slices.measure(held_out.on(replace(sample, slices={"": parted})), ("",), asked)
@@ -121,6 +123,12 @@ def _measured(
         sorts_classes=sorts_classes,
         held_out=replace(group.result, by=by),
     )
+
+
+def _is_higher(losses: Array, inside: Array, design: Design) -> bool:
+    centred = (own - mean_of(own, design)[0] for own in (losses, inside.astype(float)))
+    covariance, influence = mean_of(np.multiply(*centred), design)
+    return bool(covariance > MORE_MISTAKES * np.sqrt(design.variance(influence)))
 
 
 def _mistakes(evaluation: Evaluation, rows: Array) -> Estimate:

@@ -1,6 +1,6 @@
 """An estimate that is made case by case, and so can be paired between two models."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +30,16 @@ def unbiased(variance: float, cases: float) -> float:
     return variance * cases / max(cases - 1, cases / 2)
 
 
+def variance_of_a_loss(influence: Array, design: Design) -> float:
+    """No less than if weights had nothing to do with losses: few may have met the heavy rows."""
+    cases, variance = design.effective_size(len(influence)), design.variance(influence)
+    if design.weight is not None:
+        ones, unclustered = np.ones(len(influence)), replace(design, cluster=None)
+        usual_weight = unclustered.variance(ones) / design.total(ones)
+        variance = max(variance, design.total(influence**2) * usual_weight)
+    return unbiased(variance, cases)
+
+
 def as_a_share(value: float, variance: float, step: float, level: Level) -> Interval:
     """A proportion's interval, at the number of cases that would give a proportion this variance.
 
@@ -46,5 +56,5 @@ def share_of(values: Array, design: Design, level: Level, *, parts: int = 1) -> 
     # The usual size of a figure that is not 0, counting each by its size.
     usual = design.total(values**2) / design.total(values) if mean and parts > 1 else 0
     step, mean = max(usual, 1 / parts) / cases, min(mean, 1.0)
-    interval = as_a_share(mean, unbiased(design.variance(influence), cases), step, level)
+    interval = as_a_share(mean, variance_of_a_loss(influence, design), step, level)
     return Linearised(value=mean, interval=interval, influence=influence, step=step)

@@ -10,7 +10,7 @@ from reportgen.stats import differences, intervals
 from reportgen.stats.arrays import Array, Interval, dot, tally
 from reportgen.stats.design import Design
 from reportgen.stats.intervals import Level
-from reportgen.stats.linearised import Linearised, mean_of, share_of, unbiased
+from reportgen.stats.linearised import Linearised, mean_of, share_of, unbiased, variance_of_a_loss
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,9 +32,6 @@ class Ratings:
     def _cases(self) -> float:
         return self.design.effective_size(len(self.truth))
 
-    def _variance(self, influence: Array) -> float:
-        return unbiased(self.design.variance(influence), self._cases)
-
     def _step(self, power: int) -> float:
         """What one more large error adds to a mean loss.
 
@@ -46,11 +43,13 @@ class Ratings:
         return float(max(usual, ((self.classes - 1) / 2) ** power)) / self._cases
 
     def _of_a_loss(self, mean: float, influence: Array, step: float) -> Interval:
-        return intervals.skewed_mean(mean, self._variance(influence), step, self.level)
+        variance = variance_of_a_loss(influence, self.design)
+        return intervals.skewed_mean(mean, variance, step, self.level)
 
     def mean_error(self) -> Linearised:
         (mean, influence), step = mean_of(self.errors, self.design), self._step(1)
-        found = differences.wald(mean, self._variance(influence) + step**2, self.level)
+        variance = unbiased(self.design.variance(influence), self._cases)
+        found = differences.wald(mean, variance + step**2, self.level)
         return Linearised(value=mean, interval=found.interval, influence=influence, step=step)
 
     def mean_absolute_error(self) -> Linearised:
