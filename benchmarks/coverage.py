@@ -19,7 +19,7 @@ from reportgen.analysis.comparison import compare
 from reportgen.metrics import METRICS, MOVING, counts
 from reportgen.results import Task
 
-RUNS, LARGE_RUNS = 250, 100
+RUNS, LARGE_RUNS, KIND_RUNS = 250, 100, 500
 LARGE = 100_000  # rows
 NOMINAL, FLOOR, AVERAGE = 0.95, 0.92, (0.94, 0.97)
 FEWEST_DEFINED = 0.25  # an interval given in fewer runs than this share is not scored there
@@ -61,6 +61,8 @@ class Setting:
 
     @property
     def runs(self):
+        if isinstance(self.population, Rated | Tagged | Abstaining):
+            return KIND_RUNS
         return LARGE_RUNS if self.rows >= LARGE else RUNS
 
     def __str__(self):
@@ -274,7 +276,7 @@ says how to read the targets. All data is simulated and seeded.
 
 {targets}
 
-There are {len(measured)} settings of {RUNS} runs: simple, weighted and clustered samples that
+There are {len(measured)} settings of {KIND_RUNS} runs: simple, weighted and clustered samples that
 expect at least ten cases of the rarest class or label. Ratings have 5 or 10 steps, cut from a
 number that the model sees with noise of 0.15 to 2 standard deviations, and one in a hundred is a
 guess. Cases with several labels have 5 to 60 to choose from; a case's labels go together, and so

@@ -5,8 +5,8 @@ columns: {truth: materials}
 models:
   - {name: Logistic regression, file: data/artworks.csv, columns: {prediction: logistic}}
   - {name: Nearest neighbours, file: data/artworks.csv, columns: {prediction: neighbours}}
-slices: [year]
-bins: {year: [2000, 2010]}
+slices: [works_by_artist]
+bins: {works_by_artist: [10, 50]}
 features: [year, works_by_artist]
 gates:
   - {metric: precision_micro, min: 0.75, use: bound}

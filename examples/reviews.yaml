@@ -1,11 +1,18 @@
 # Answers that can be unusable. Real reviews and real models; see scripts/with_torch/reviews.py.
 title: Finding food reviews that give under five stars
-positive: other
+positive: not great
 columns: {truth: rating}
 # The models were asked for a number of stars. What they wrote is read as one of the two classes,
 answers:
-  {5: great, Five: great, Five stars: great, 5 stars: great, 4: other, 3: other, 2: other, 1: other,
-   four: other, three: other, 3 stars: other, 2 stars: other}
+  5: great
+  Five: great
+  Five stars: great
+  5 stars: great
+  4: not great
+  3: not great
+  2: not great
+  1: not great
+  2 stars: not great
 # and anything else, such as "0" or "a).", as no answer.
 no_answer: other
 models:

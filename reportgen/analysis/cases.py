@@ -17,6 +17,7 @@ from reportgen.stats.arrays import Array
 
 MOST = 30  # for each reason and model
 CONFUSIONS = 3
+SUREST = "among its surest mistakes, so check the true label"
 NO_ANSWER = "(no answer)"
 
 Pick = tuple[str, str, Array]  # a reason, its detail, and rows
@@ -155,7 +156,7 @@ class _Picker:
 
     def of_mistakes(self) -> Iterator[Pick]:
         if self._sureness is not None:
-            yield "confident error", "the true label may be wrong", self._surest(self._wrong, MOST)
+            yield ("confident error", SUREST, self._surest(self._wrong, MOST))
         for detail, rows in self._confusions():
             yield "confusion", detail, self._surest(rows, MOST // CONFUSIONS)
         for segment in self.model.segments:

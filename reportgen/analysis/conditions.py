@@ -55,14 +55,20 @@ class Binned:
     def _range(self, low: float | None, high: float | None, *, is_one: bool) -> str:
         unit = " characters" if self.is_text else ""
         if is_one:
-            words = number(self.lowest if low is None else low, 12) + unit
+            words = _written(self.lowest if low is None else low) + unit
         elif low is None:
-            words = f"under {number(high or 0, 12)}{unit}"
+            words = f"under {_written(high or 0)}{unit}"
         elif high is None:
-            words = f"{number(low, 12)}{unit} or more"
+            words = f"{_written(low)}{unit} or more"
         else:
-            words = f"{number(low, 12)} to under {number(high, 12)}{unit}"
+            words = f"{_written(low)} to under {_written(high)}{unit}"
         return f"{words} long" if self.is_text else words
+
+
+def _written(cut: float) -> str:
+    """Four digits take no comma, as they may be a year."""
+    text = number(cut, 12)
+    return text.replace(",", "") if abs(cut) < 10_000 else text
 
 
 def binned(column: str, feature: Feature, count: Array | None, *, is_text: bool) -> Binned | None:

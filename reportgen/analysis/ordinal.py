@@ -40,6 +40,9 @@ class OrdinalEvaluation(MulticlassEvaluation):
     def metrics(self, only: Collection[str] | None = None) -> Metrics:
         return self._of_the_order(only) | super().metrics(only)
 
+    def baseline(self, also: Collection[str] = (), *, always: int | None = None) -> Metrics:
+        return super().baseline([*also, "mean_error"], always=always)
+
     def at_mix(self, shares: Array) -> Metrics:
         mixed = at_the_stated_mix({"": self}, shares).get("")
         in_order = mixed._of_the_order(None) if isinstance(mixed, OrdinalEvaluation) else {}

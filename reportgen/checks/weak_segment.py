@@ -18,7 +18,8 @@ from reportgen.checks.look import Look
 from reportgen.checks.weak_labels import OF_LABELS
 from reportgen.checks.weakness import count_looks, looks_at
 from reportgen.results import Analysis, Limits, ModelResult, Segment
-from reportgen.wording import plural, rough_percent, together
+from reportgen.wording import capitalised, plural, rough_percent, together
+from reportgen.wording.groups import where
 from reportgen.wording.segments import in_figures
 
 ID = "weak-segment"
@@ -98,10 +99,11 @@ def _causes(given: CheckInput, found: Sequence[tuple[Segment, Look]]) -> list[st
 def _fired(given: CheckInput, found: Sequence[tuple[Segment, Look]]) -> Fired:
     (first, look), others = found[0], len(found) - 1
     more = f", and in {plural(others, 'other segment')}" if others else ""
+    weakness = look.sentence.replace(capitalised(where(first.held_out.by)), "There", 1)
     return Fired(
         severity="warning",
         headline=f"Served worse where {first.rule}{more}",
-        detail=together(in_figures(first), look.sentence),
+        detail=together(in_figures(first), weakness),
         advice="Find what the model lacks for those cases. Do not apply the overall figures there.",
         evidence={"segments": [{"rule": own.rule, **asdict(each.figures)} for own, each in found]},
         same_cause=_causes(given, found),

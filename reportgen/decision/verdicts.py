@@ -167,8 +167,8 @@ def _of_ratings(model: ModelResult) -> str:
     right, near = (rough_percent(model.metrics[i].value) for i in ("accuracy", "within_one"))
     baseline = rough_percent(model.baseline["within_one"].value)
     return (
-        f"{assumed.rule(model)} rates {right} of the cases exactly right and {near} to within one "
-        f"step, against {baseline} for always saying {quoted(model.majority)}. {direction(model)}"
+        f"{assumed.rule(model)} rates {right} of the cases exactly right. It is within one step on "
+        f"{near}, against {baseline} for always saying {quoted(model.majority)}. {direction(model)}"
     )
 
 

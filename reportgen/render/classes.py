@@ -12,6 +12,7 @@ from reportgen.results import ModelResult
 from reportgen.wording import capitalised, exact, joined, kind_of_class, plural, quoted, together
 
 FEATURED = 15  # classes in a section's table; the appendix has them all
+WHOLE_LABELS = 25  # so many are all featured, as no matrix takes the room
 OTHERS = 3  # of those, beside the weakest
 STEPS_OFF = ("2 or more too high", "1 too high", "Right", "1 too low", "2 or more too low")
 COLUMNS = ("recall", "precision", "f1", "roc_auc")
@@ -33,6 +34,11 @@ def steps_off(model: ModelResult) -> dict[str, float]:
         words: float(matrix[steps == 2 - i].sum() / matrix.sum())
         for i, words in enumerate(STEPS_OFF)
     }
+
+
+def most_featured(view: View) -> int:
+    labels = len(view.results.classes)
+    return WHOLE_LABELS if view.results.is_multilabel and labels <= WHOLE_LABELS else FEATURED
 
 
 def class_table(view: View, model: ModelResult, *, most: int | None = None) -> TextTable:

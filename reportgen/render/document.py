@@ -74,10 +74,11 @@ class Document:
 
     def contents(self, first: Summary) -> Outline:
         blocks = self._blocks | {"glossary": list(glossary.blocks(self.glossary))}
+        titles = sections.TITLES_OF_LABELS if self.view.results.is_multilabel else sections.TITLES
         chosen = [
             Section(
                 id=name,
-                title=sections.TITLES[name],
+                title=titles[name],
                 blocks=blocks[name],
                 appendix=name in sections.APPENDICES,
             )

@@ -32,4 +32,5 @@ APPENDICES = {
     "provenance": "Provenance",
 }
 TITLES = BODY | APPENDICES
+TITLES_OF_LABELS = TITLES | {"imbalance": "When a label gets rarer"}
 OF_EVIDENCE = BODY.keys() - {"review", "notes", "signoff"}  # those that a finding can point to

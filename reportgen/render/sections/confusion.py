@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.charts import confusion
 from reportgen.charts.svg import draw
 from reportgen.render.blocks import Block, Chart, Panel, Paragraph
-from reportgen.render.classes import FEATURED, class_table, mistaken_for, steps_off
+from reportgen.render.classes import class_table, mistaken_for, most_featured, steps_off
 from reportgen.render.view import View
 from reportgen.results import ModelResult, Task
 from reportgen.wording import (
@@ -42,7 +42,7 @@ def blocks(view: View) -> Iterator[Block]:
         )
     if not view.results.positive:
         for model in view.models:
-            yield class_table(view, model, most=FEATURED)
+            yield class_table(view, model, most=most_featured(view))
 
 
 def _labels_given(model: ModelResult) -> str:

@@ -40,6 +40,12 @@ ASSUMPTION = (
     "the class mix changes, so recall and specificity stay as tested; if the cases themselves "
     "differ, these figures will be off too."
 )
+OF_LABELS = (
+    "Precision and accuracy depend on how common a label is. The figures here assume that only "
+    "its share of the cases changes, so its recall and specificity stay as tested; if the cases "
+    "themselves differ, these figures will be off too."
+)
+ANSWERED = "They leave out the cases that get no answer."
 REWEIGHTED = (
     "The cases are first re-weighted to the make-up stated for deployment, so recall and "
     "specificity here can differ from those on page one."
@@ -50,7 +56,13 @@ def blocks(view: View) -> Iterator[Block]:
     models = [model for model in view.best_first if model.sensitivity]
     if not models:
         return
-    yield Paragraph(together(ASSUMPTION, REWEIGHTED if any(map(_is_reweighted, models)) else ""))
+    yield Paragraph(
+        together(
+            OF_LABELS if view.results.is_multilabel else ASSUMPTION,
+            ANSWERED if any(model.rows < model.tested for model in models) else "",
+            REWEIGHTED if any(map(_is_reweighted, models)) else "",
+        )
+    )
     targets = view.results.featured_classes or [models[0].followed]
     for target in targets:
         followed = [(m, found) for m in models for found in m.sensitivity if found.target == target]
@@ -93,6 +105,7 @@ def _of_class(view: View, followed: Projected) -> Iterator[Block]:
         drawn = flagging or followed
         metrics = ["precision", "accuracy"][: 1 if is_short else 2] if flagging else ["accuracy"]
         name = quoted(found.target)
+        having = "with the label" if first.tagging else "in the class"
         pens = {m.name: view.pen(m.name) for m, _ in drawn}
         never = {f"Never predicting {name}": sensitivity.NO_MODEL} if "accuracy" in metrics else {}
         yield Chart(
@@ -105,7 +118,7 @@ def _of_class(view: View, followed: Projected) -> Iterator[Block]:
                         sensitivity.sensitivity,
                         [(own, pens[model.name]) for model, own in drawn],
                         metric=metric,
-                        title="Share of cases in the class (log scale)",
+                        title=f"Share of cases {having} (log scale)",
                         height=height,
                     ),
                 )

@@ -145,4 +145,5 @@ def _counts(view: View, model: ModelResult) -> list[Bar]:
         rows.append(Bar(name="Near matches", value=cases, text=text, pen=style.neutral_pen(0)))
     if found.time:
         rows.append(bar("Before training ends", found.time.rows_before_training_end))
-    return [bar("All test cases", model.rows), *(rows or [bar("Mistakes", model.mistakes)])]
+    every = "Answered cases" if model.rows < model.tested else "All test cases"
+    return [bar(every, model.rows), *(rows or [bar("Mistakes", model.mistakes)])]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reportgen.metrics import METRICS
 from reportgen.render.blocks import Block
-from reportgen.render.classes import FEATURED, class_table
+from reportgen.render.classes import class_table, most_featured
 from reportgen.render.tables import metric_tables
 from reportgen.render.view import View
 from reportgen.results import Metrics, Task
@@ -31,5 +31,5 @@ def blocks(view: View) -> Iterator[Block]:
         caption += " A dash marks a metric that needs other input, or is not projected."
     for table in metric_tables(sets, METRICS, caption=caption, textbook=True):
         yield replace(table, kind="dense")
-    if len(view.results.classes) > FEATURED:
+    if len(view.results.classes) > most_featured(view):
         yield from (class_table(view, model) for model in view.models)
