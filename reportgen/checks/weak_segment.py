@@ -113,7 +113,7 @@ def _fired(given: CheckInput, found: Sequence[tuple[Segment, Look]]) -> Fired:
 def run(given: CheckInput) -> Answer:
     model, extent = given.model, given.model.segment_search
     if extent is None:
-        return NotApplicable("needs features, a few hundred cases, and segments left on")
+        return NotApplicable("needs features, a few hundred cases, and the search left on")
     if found := confirmed(given):
         return _fired(given, found)
     for segment in model.segments:
