@@ -12,7 +12,7 @@ import numpy as np
 from scipy.stats import binom
 
 from benchmarks import textbook
-from benchmarks.kinds import Abstaining, Rated, Tagged
+from benchmarks.kinds import Abstaining, Rated, RatedInPart, Tagged
 from benchmarks.pages import table, verdict
 from benchmarks.populations import DEPLOYED, TenClasses, TwoClasses
 from reportgen.analysis.comparison import compare
@@ -57,11 +57,11 @@ def holds(low, high, truth):
 @dataclass(frozen=True)
 class Setting:
     rows: int
-    population: TwoClasses | TenClasses | Rated | Tagged | Abstaining
+    population: TwoClasses | TenClasses | Rated | Tagged | Abstaining | RatedInPart
 
     @property
     def runs(self):
-        if isinstance(self.population, Rated | Tagged | Abstaining):
+        if not isinstance(self.population, TwoClasses | TenClasses):
             return KIND_RUNS
         return LARGE_RUNS if self.rows >= LARGE else RUNS
 
@@ -117,6 +117,11 @@ def settings_of_other_kinds():
         *(Setting(n, Rated(mix, noise, by)) for n, mix, by in ratings for noise in (0.15, 0.6, 2)),
         *(Setting(n, Tagged(k, rare, s, by)) for n, k, rare, by in tags for s in (1.2, 2.5, 4.5)),
         *(Setting(n, Abstaining(mix, s, by)) for n, mix, by in answers for s in (0.02, 0.3)),
+        *(
+            Setting(n, RatedInPart(Rated(stars, noise, by), share))
+            for n, by in ((200, "simple"), *designs)
+            for noise, share in ((0.15, 0.02), (0.6, 0.3))
+        ),
     ]
 
 
@@ -267,7 +272,12 @@ intervals do well until errors are few, as they are for a strong model or a rare
 
 
 def page_of_other_kinds(measured):
-    kinds = {"Ordered classes": Rated, "Several labels a case": Tagged, "All cases": Abstaining}
+    kinds = {
+        "Ordered classes": Rated,
+        "Several labels a case": Tagged,
+        "All cases": Abstaining,
+        "All cases, in order": RatedInPart,
+    }
     targets, tables = _summary(measured, kinds)
     return f"""# Coverage for ratings, labels and missing answers
 

@@ -38,6 +38,16 @@ def rating_truth(y, predicted, classes, weight=None):
     }
 
 
+def rating_truth_of_all_cases(y, predicted, classes, weight=None):
+    """No answer is the step after the last."""
+    answered = predicted < classes
+    coverage = np.average(answered, weights=weight)
+    found = rating_truth(
+        y[answered], predicted[answered], classes, None if weight is None else weight[answered]
+    )
+    return {i: coverage * found[i] for i in ("within_one", "kappa_linear", "kappa_quadratic")}
+
+
 def tag_truth(y, predicted, scores=None, weight=None):
     """Every label must occur in `y`, and be lacking in some case."""
     w = {"sample_weight": weight}
@@ -95,6 +105,22 @@ def _with_differences(own, rival):
     return own | {f"difference in {i}": own[i] - rival[i] for i in rival}
 
 
+def _of_all_cases(labels, picked, design, classes, task):
+    truth, *models = labels
+    return [
+        AllCases(
+            sample=Sample(
+                truth=truth[picked], predicted=own[picked], design=design, source="simulated"
+            ),
+            classes=classes + 1,
+            level=Level(),
+            compared=COMPARED[task],
+            kind=task,
+        )
+        for own in models
+    ]
+
+
 def _noises(random, design):
     """A model's, and its weaker rival's."""
     own, other = normals(random, SIZE, design), normals(random, SIZE, design)
@@ -117,7 +143,7 @@ class Rated:
         )
 
     @cached_property
-    def _rows(self):
+    def rows(self):
         random, cuts = np.random.default_rng(2), ndtri(np.cumsum(self.shares)[:-1])
         quality, is_wild = normals(random, SIZE, self.design), random.random(SIZE) < self.wild
         guesses = random.integers(len(self.shares), size=SIZE)
@@ -128,7 +154,7 @@ class Rated:
         return np.searchsorted(cuts, quality), *rated
 
     def evaluations(self, rows, random):
-        truth, *models = self._rows
+        truth, *models = self.rows
         picked, design = picked_rows(rows, random, self.design, oversampled=truth < truth.mean())
         return [
             OrdinalEvaluation(
@@ -143,7 +169,7 @@ class Rated:
 
     @cached_property
     def truth(self):
-        truth, *models = self._rows
+        truth, *models = self.rows
         return _with_differences(*(rating_truth(truth, own, len(self.shares)) for own in models))
 
 
@@ -230,22 +256,36 @@ class Abstaining:
         return truth, *map(answers, _noises(random, self.design))
 
     def evaluations(self, rows, random):
-        (truth, *models), task = self._rows, Task.of(len(self.shares))
-        picked, design = picked_rows(rows, random, self.design, oversampled=truth > 0)
-        return [
-            AllCases(
-                sample=Sample(
-                    truth=truth[picked], predicted=own[picked], design=design, source="simulated"
-                ),
-                classes=len(self.shares) + 1,
-                level=Level(),
-                compared=COMPARED[task],
-                kind=task,
-            )
-            for own in models
-        ]
+        picked = picked_rows(rows, random, self.design, oversampled=self._rows[0] > 0)
+        return _of_all_cases(self._rows, *picked, len(self.shares), Task.of(len(self.shares)))
 
     @cached_property
     def truth(self):
         truth, *models = self._rows
         return _with_differences(*(all_cases_truth(truth, own, len(self.shares)) for own in models))
+
+
+@dataclass(frozen=True)
+class RatedInPart:
+    """The ratings of another population, of which a share is left out at random."""
+
+    rated: Rated
+    unanswered: float
+
+    def __str__(self):
+        return f"{self.rated}, {self.unanswered:.0%} unanswered"
+
+    @cached_property
+    def _rows(self):
+        (truth, *models), random = self.rated.rows, np.random.default_rng(5)
+        missing = len(self.rated.shares)
+        return truth, *(np.where(random.random(SIZE) < self.unanswered, missing, m) for m in models)
+
+    def evaluations(self, rows, random):
+        picked = picked_rows(rows, random, self.rated.design, oversampled=self._rows[0] == 0)
+        return _of_all_cases(self._rows, *picked, len(self.rated.shares), Task.ORDINAL)
+
+    @cached_property
+    def truth(self):
+        (truth, *models), k = self._rows, len(self.rated.shares)
+        return _with_differences(*(rating_truth_of_all_cases(truth, own, k) for own in models))

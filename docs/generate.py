@@ -88,9 +88,9 @@ averages, other than of specificity and NPV, still count the false alarms of tho
 that occurs but is never predicted counts with a precision of 0. `informedness` is balanced accuracy
 rescaled so that chance is 0, and `ece` is that of the confidence in the top class.
 
-[Several labels a case](kinds.md#several-labels-a-case) have these averages of precision, recall, the
-F-scores, `jaccard`, `roc_auc` and `average_precision`. All but the last two also have `_samples`, the
-mean over the cases.
+[Several labels a case](kinds.md#several-labels-a-case) have these averages of precision, recall,
+the F-scores, `jaccard`, `roc_auc` and `average_precision`. All but the last two also have
+`_samples`, the mean over the cases.
 """
 
 

@@ -22,7 +22,7 @@ from reportgen.stats.two_by_two import Cells, TwoByTwo
 COMPARED = {
     Task.BINARY: ("coverage", "accuracy", "balanced_accuracy", "recall", "specificity", "f1"),
     Task.MULTICLASS: ("coverage", "accuracy", "balanced_accuracy", "f1_macro"),
-    Task.ORDINAL: ("coverage", "within_one", "accuracy", "balanced_accuracy"),
+    Task.ORDINAL: ("coverage", "kappa_quadratic", "within_one", "accuracy", "balanced_accuracy"),
 }
 
 
@@ -78,7 +78,8 @@ class AllCases(MulticlassEvaluation):
     def linearised(self, metric: str) -> Linearised | None:
         if metric == "coverage":
             return share_of(self.is_answered.astype(float), self.sample.design, self.level)
-        return ratings_of(self, self.classes - 1).within_one() if metric == "within_one" else None
+        form = METRICS[metric].ordinal if metric in OF_ALL_CASES[self.kind] else None
+        return form.compute(ratings_of(self, self.classes - 1)) if form else None
 
     def _baseline_of_scores(self) -> dict[str, float]:
         return {}

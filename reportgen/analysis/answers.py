@@ -21,6 +21,8 @@ from reportgen.wording import shortened
 
 MOST_QUOTED, QUOTED_LETTERS = 3, 40
 MOST_COMMON, COMMON_CASES, COMMON_SHARE = 5, 5, 0.1  # of the answers that are named in full
+MOST_SPELLINGS = 20  # of the classes, which are named beyond those
+LEAD_IN = re.compile(r"^(the )?(final )?(answer|label|class|category|sentiment)( is:?|:)")
 
 
 def answering(name: str, every: AllCases, data: Dataset, spec: Spec) -> Answering:
@@ -108,7 +110,9 @@ def _outside(sample: Sample, data: Dataset, quotes: int) -> Outside | None:
     if data.outside.are_classes:  # the report names them anyway
         common = ranked[:MOST_COMMON]
     else:
-        common = list(filter(is_common, ranked))[:MOST_COMMON]
+        recurring = list(filter(is_common, ranked))
+        spelt = [text for text in recurring[MOST_COMMON:] if _bare(text) in named]
+        common = recurring[:MOST_COMMON] + spelt[:MOST_SPELLINGS]
     others = [] if data.outside.are_classes else [text for text in ranked if text not in common]
     picked = np.linspace(0, len(others) - 1, min(quotes, len(others))).astype(int)
     return Outside(
@@ -126,5 +130,5 @@ def _outside(sample: Sample, data: Dataset, quotes: int) -> Outside | None:
 
 
 def _bare(text: str) -> str:
-    """Without the punctuation that a language model puts around a word."""
-    return re.sub(r"""^[\s*"'`(]+|[\s*"'`).!,:]+$""", "", spelling(text))
+    """Without the lead-in and the punctuation that a language model puts around a word."""
+    return re.sub(r"""^[\s*"'`(]+|[\s*"'`).!,:]+$""", "", LEAD_IN.sub("", spelling(text)))

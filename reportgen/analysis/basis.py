@@ -28,7 +28,7 @@ from reportgen.spec.model import Spec
 WITH_NO_ANSWERS = {
     Task.BINARY: "balanced_accuracy",
     Task.MULTICLASS: "f1_macro",
-    Task.ORDINAL: "within_one",
+    Task.ORDINAL: "kappa_quadratic",
 }
 
 Contested = tuple[Metrics, list[Comparison]]  # each model's figure, and the gaps between them

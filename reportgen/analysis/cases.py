@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,12 @@ CONFUSIONS = 3
 SUREST = "among its surest mistakes, so check the true label"
 NO_ANSWER = "(no answer)"
 
-Pick = tuple[str, str, Array]  # a reason, its detail, and rows
+
+class Pick(NamedTuple):
+    reason: str
+    detail: str
+    rows: Array
+    label: int | None = None  # of several labels a case, the one that it is about
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,8 +135,8 @@ class _Picker:
             return np.asarray(rows[spread])
         return np.asarray(rows[np.argsort(-self._sureness[rows], kind="stable")[:most]])
 
-    def _confusions(self) -> Iterator[tuple[str, Array]]:
-        sample, model = self.sample, self.model
+    def _confusions(self) -> Iterator[Pick]:
+        sample, model, most = self.sample, self.model, MOST // CONFUSIONS
         if model.tagging:
             sides = {
                 "missed": sample.truth & ~sample.predicted,
@@ -143,7 +149,14 @@ class _Picker:
                 if size
             ]
             for _, code, way in sorted(each)[:CONFUSIONS]:
-                yield f"{self.classes[code]} {way}", np.flatnonzero(bits.has(sides[way], code))
+                rows = np.flatnonzero(bits.has(sides[way], code))
+                if sample.label_scores:
+                    scores = sample.label_scores[rows].of(code) * (1 if way == "missed" else -1)
+                    rows = rows[np.argsort(scores, kind="stable")[:most]]
+                else:
+                    rows = self._surest(rows, most)
+                detail = f"{self.classes[code]} {way}"
+                yield Pick(reason="confusion", detail=detail, rows=rows, label=code)
             return
         counts = np.array(model.confusion)
         np.fill_diagonal(counts, 0)
@@ -152,25 +165,23 @@ class _Picker:
             actual, taken = divmod(int(cell), len(counts))
             if counts[actual, taken]:
                 rows = self._wrong[(truth == actual) & (predicted == taken)]
-                yield f"{self.classes[actual]} taken for {self.classes[taken]}", rows
+                detail = f"{self.classes[actual]} taken for {self.classes[taken]}"
+                yield Pick(reason="confusion", detail=detail, rows=self._surest(rows, most))
 
     def of_mistakes(self) -> Iterator[Pick]:
         if self._sureness is not None:
-            yield ("confident error", SUREST, self._surest(self._wrong, MOST))
-        for detail, rows in self._confusions():
-            yield "confusion", detail, self._surest(rows, MOST // CONFUSIONS)
+            rows = self._surest(self._wrong, MOST)
+            yield Pick(reason="confident error", detail=SUREST, rows=rows)
+        yield from self._confusions()
         for segment in self.model.segments:
             rows = self._wrong[meeting(self.sample, segment.conditions)[self._wrong]]
-            yield (
-                "segment",
-                segment.rule,
-                self._surest(rows, min(MOST // len(self.model.segments), 10)),
-            )
+            rows = self._surest(rows, min(MOST // len(self.model.segments), 10))
+            yield Pick(reason="segment", detail=segment.rule, rows=rows)
 
     def unanswered(self) -> Iterator[Pick]:
         if self.model.answering:
             rows = np.flatnonzero(self.sample.predicted == len(self.classes))
-            yield "no answer", "", self._surest(rows, MOST)
+            yield Pick(reason="no answer", detail="", rows=self._surest(rows, MOST))
 
     def against(self, champion: Sample) -> Iterator[Pick]:
         found = pair(("", ""), self.sample, champion, len(self.classes))
@@ -178,18 +189,24 @@ class _Picker:
             return
         own, other = found.rows or (np.arange(len(champion)),) * 2
         is_right, was_right = self.sample.is_right[own], champion.is_right[other]
-        yield "broken", "only the champion is right", self._surest(own[was_right & ~is_right], MOST)
-        yield "fixed", "only the champion is wrong", self._surest(own[is_right & ~was_right], MOST)
+        broken, fixed = (
+            self._surest(own[rows], MOST) for rows in (was_right & ~is_right, is_right & ~was_right)
+        )
+        yield Pick(reason="broken", detail="only the champion is right", rows=broken)
+        yield Pick(reason="fixed", detail="only the champion is wrong", rows=fixed)
 
     def _named(self, labels: Array) -> str:
         if labels.ndim:
             return " | ".join(self.classes[code] for code in bits.labels_of(labels))
         return (*self.classes, NO_ANSWER)[int(labels)]
 
-    def _score(self, row: int) -> tuple[float | None, str]:
+    def _score(self, row: int, label: int | None) -> tuple[float | None, str]:
         """And, of several labels a case, words for whose score it is."""
         if (by_label := self.sample.label_scores) is None:
             score = np.nan if self.scores is None else self.scores[row]
+            return float(score) if np.isfinite(score) else None, ""
+        if label is not None:
+            score = by_label[np.array([row])].of(label)[0]
             return float(score) if np.isfinite(score) else None, ""
         furthest, worst = self._worst_labels
         if not np.isfinite(furthest[row]):
@@ -199,10 +216,10 @@ class _Picker:
 
     def described(self, picks: Iterator[Pick], places: Places) -> Iterator[tuple[int, CaseToOpen]]:
         sample = self.sample
-        for reason, detail, rows in picks:
+        for reason, detail, rows, label in picks:
             for row in rows.tolist():
                 position = row if sample.positions is None else int(sample.positions[row])
-                (file, line), (score, whose) = places.line(position), self._score(row)
+                (file, line), (score, whose) = places.line(position), self._score(row, label)
                 case = CaseToOpen(
                     model=self.model.name,
                     reason=reason,

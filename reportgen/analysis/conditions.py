@@ -13,6 +13,7 @@ from reportgen.stats.arrays import Array, quantiles, tally
 from reportgen.wording import number
 
 BINS = 20
+FEW_VALUES, WORDS = 50, 3  # more values, of so many words on average, are text
 LONGEST_VALUE = 60  # characters; a longer category is not quoted
 
 
@@ -33,6 +34,11 @@ class Binned:
     is_exact: bool = False  # each bin holds one number, which is its lower cut
     lowest: float = 0.0
     is_text: bool = False
+
+    @property
+    def reach(self) -> float:
+        """The share of the rows that some condition names."""
+        return float(np.mean(self.codes < len(self.values))) if self.values else 1.0
 
     def rows(self, condition: int) -> Array:
         start, end = self.spans[condition]
@@ -74,7 +80,9 @@ def _written(cut: float) -> str:
 def binned(column: str, feature: Feature, count: Array | None, *, is_text: bool) -> Binned | None:
     """None if the feature tells no rows apart."""
     if isinstance(feature, Factor):
-        return _of_categories(column, feature, count)
+        if not _are_sentences(feature.levels):
+            return _of_categories(column, feature, count)
+        feature, is_text = _lengths(feature), True
     numbers = np.floor(feature) if is_text else feature
     known = np.isfinite(numbers)
     distinct = np.unique(numbers[known])
@@ -103,6 +111,16 @@ def binned(column: str, feature: Feature, count: Array | None, *, is_text: bool)
     )
 
 
+def _are_sentences(values: Sequence[str]) -> bool:
+    """For text that a file's first rows did not show to be such."""
+    return len(values) > FEW_VALUES and sum(len(v.split()) for v in values) >= WORDS * len(values)
+
+
+def _lengths(feature: Factor) -> Array:
+    each = np.array([np.nan if value == MISSING else len(value) for value in feature.levels])
+    return np.asarray(each[feature.codes])
+
+
 def _round_cuts(numbers: Array, count: Array | None) -> Array:
     """Each with the fewest digits that move it past a small part of a bin's cases."""
     shares = np.arange(1, BINS) / BINS
@@ -118,10 +136,15 @@ def _round_cuts(numbers: Array, count: Array | None) -> Array:
     return np.asarray(found[found > numbers.min()])
 
 
+def _is_a_name(value: str, *, among: int) -> bool:
+    """And so fit to quote. Among many values, a phrase may be something that a person wrote."""
+    return len(value) <= LONGEST_VALUE and (among <= FEW_VALUES or len(value.split()) <= WORDS)
+
+
 def _of_categories(column: str, feature: Factor, count: Array | None) -> Binned | None:
     sizes = tally(feature.codes, len(feature.levels), count)
     commonest = np.argsort(-sizes, kind="stable")[:BINS]
-    named = [c for c in commonest if sizes[c] and len(feature.levels[c]) <= LONGEST_VALUE]
+    named = [c for c in commonest if sizes[c] and _is_a_name(feature.levels[c], among=len(sizes))]
     if not named or np.count_nonzero(sizes) < 2:
         return None
     lookup = np.full(len(sizes), len(named))
@@ -142,11 +165,21 @@ def meeting(sample: Sample, conditions: Sequence[Condition]) -> Array:
     for own in conditions:
         feature = sample.features[own.column]
         if isinstance(feature, Factor):
-            met &= feature.codes == feature.levels.index(str(own.value))
-        elif own.low is None and own.high is None:
+            if own.value is not None:
+                met &= feature.codes == feature.levels.index(own.value)
+                continue
+            feature = _lengths(feature)
+        if own.low is None and own.high is None:
             met &= ~np.isfinite(feature)
         else:
             met &= np.isfinite(feature)
             met &= True if own.low is None else feature >= own.low
             met &= True if own.high is None else feature < own.high
     return met
+
+
+def is_out_of_reach(feature: Feature, found: Binned | None) -> bool:
+    """Whether its values are so many, or so long, that conditions name under half its rows."""
+    if found:
+        return found.reach < 0.5
+    return isinstance(feature, Factor) and bool((feature.codes != feature.codes[0]).any())

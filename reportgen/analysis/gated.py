@@ -40,6 +40,7 @@ from reportgen.wording import quoted
 
 ABSENT = Estimate.undefined("this metric is not available for the model")
 NO_SLICE = Estimate.undefined("the model's data has no such slice")
+UNANSWERED = Estimate.undefined("none of its cases gets an answer")
 OTHER_MIX = "the two were tested on different cases, and the class mix alone can move it"
 OTHER_TASK = "the last review had another positive class, or other classes"
 NO_PROJECTION = "a class has no cases, so the change cannot be projected"
@@ -110,7 +111,15 @@ class Gauge:
             if gate.against:
                 found = [*(self._from_stored(gate, own) for own in found), *self._gone(gate, model)]
         target = self._name(targets[0])
+        found += (replace(own, target=target) for own in self._never_answered(gate, model))
         return found or [GateFigure(model=model.name, estimate=NO_SLICE, target=target)]
+
+    def _never_answered(self, gate: Gate, model: ModelResult) -> Iterator[GateFigure]:
+        """The gated groups that have no figure, and would otherwise pass unseen."""
+        groups = model.answering.groups if model.answering and not self.counts_all else ()
+        for own in groups:
+            if own.unanswered == own.cases and {*own.by} == {*self._columns(gate)}:
+                yield GateFigure(model=model.name, estimate=UNANSWERED, by=own.by)
 
     def _name(self, target: int | None) -> str | None:
         return None if target is None else self.data.classes[target]

@@ -1,5 +1,6 @@
 """Deal a model's cases into those that are searched, and those that are held out to confirm."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,35 +11,56 @@ from reportgen.data.sample import Sample
 from reportgen.stats.arrays import Array
 
 MOST_SEARCHED, MOST_HELD_OUT = 40_000, 200_000  # cases, where that saves rows
+COMMON = 20  # cases with equal features, from which they are a kind of case and not copies
 KEY_FEATURES = 8  # enough to tell rows apart
 
 
 def dealt(sample: Sample, seed: int) -> tuple[Sample, Sample]:
     """A subject or a copy is never on both sides. Subjects aside, the rows' order is immaterial."""
-    searched, held_out = (min(0.5, most / len(sample)) for most in (MOST_SEARCHED, MOST_HELD_OUT))
-    names = sorted(sample.features)
-    keys = features.row_keys(sample.features[name] for name in names[:KEY_FEATURES])
-    if len(names) > KEY_FEATURES and not _are_distinct(keys, sample):
-        keys = features.row_keys(sample.features[name] for name in names)
-    if sample.design.cluster is not None:
-        keys = sample.design.cluster
-    elif not _are_distinct(keys, sample):
-        return _by_count(sample, keys, (searched, held_out), seed)
+    shares = [min(0.5, most / len(sample)) for most in (MOST_SEARCHED, MOST_HELD_OUT)]
+    count = np.ones(len(sample)) if sample.design.count is None else sample.design.count
+    if sample.design.cluster is None:
+        keys, common = _keys(sample, count)
+    else:
+        keys, common = sample.design.cluster, np.zeros(0, int)
     luck = lookalikes.scrambled(keys, seed).view(np.uint64) / 2**64
-    return sample.take(np.flatnonzero(luck < searched)), sample.take(
-        np.flatnonzero(luck >= 1 - held_out)
-    )
+    searched, held_out = count * (luck < shares[0]), count * (luck >= 1 - shares[1])
+    if len(common):
+        order, *cases = _by_count(sample.outcomes(common), keys[common], shares, seed)
+        searched[common[order]], held_out[common[order]] = cases
+    return _part(sample, searched), _part(sample, held_out)
 
 
-def _are_distinct(keys: Array, sample: Sample) -> bool:
-    """Whether equal features mean a copy, and not just a common kind of case."""
-    return 2 * len(np.unique(keys)) >= sample.cases
+def _part(sample: Sample, cases: Array) -> Sample:
+    some = sample.take(np.flatnonzero(cases))
+    if sample.design.count is None:
+        return some
+    return replace(some, design=replace(some.design, count=cases[cases > 0]))
+
+
+def _keys(sample: Sample, count: Array) -> tuple[Array, Array]:
+    """A key for each row's features, and the rows that are of a common kind, and not copies."""
+    columns = [sample.features[name] for name in sorted(sample.features)]
+    keys = features.row_keys(columns[:KEY_FEATURES])
+    common = np.flatnonzero(_are_common(keys, count))
+    if len(common) and len(columns) > KEY_FEATURES:
+        keys[common] = features.row_keys(column[common] for column in columns)
+        common = common[_are_common(keys[common], count[common])]
+    return keys, common
+
+
+def _are_common(keys: Array, count: Array) -> Array:
+    _, kind = np.unique(keys, return_inverse=True)
+    return np.asarray(np.bincount(kind, count)[kind] >= COMMON)
 
 
 def _by_count(
-    sample: Sample, keys: Array, shares: tuple[float, float], seed: int
-) -> tuple[Sample, Sample]:
-    """Cases that are alike in every way are interchangeable, so only their number is drawn."""
+    sample: Sample, keys: Array, shares: Sequence[float], seed: int
+) -> tuple[Array, Array, Array]:
+    """An order of the rows, and in that order each one's cases that are searched and held out.
+
+    Cases that are alike in every way are interchangeable, so only their number is drawn.
+    """
     sides = (own.reshape(len(sample), -1).T for own in (sample.truth, sample.predicted))
     for column in (*next(sides), *next(sides)):
         keys = paired_hash(keys, column)
@@ -53,14 +75,4 @@ def _by_count(
     chances = [*shares, 1 - sum(shares)]
     first, second, _ = np.random.default_rng(seed).multinomial(totals.astype(np.int64), chances).T
     searched = (first[kind] - before).clip(0, count)
-    held_out = ((first + second)[kind] - before).clip(0, count) - searched
-
-    def part(cases: Array) -> Sample:
-        some = sample.take(order[cases > 0])
-        return (
-            some
-            if sample.design.count is None
-            else replace(some, design=replace(some.design, count=cases[cases > 0]))
-        )
-
-    return part(searched), part(held_out)
+    return order, searched, ((first + second)[kind] - before).clip(0, count) - searched

@@ -27,7 +27,11 @@ COMPLEMENTS = {
     "fdr": "precision",
     "false_omission_rate": "npv",
 }
-OF_A_GROUP = {Task.MULTICLASS: "accuracy", Task.ORDINAL: "within_one", Task.MULTILABEL: "f1_micro"}
+OF_A_GROUP = {
+    Task.MULTICLASS: ["accuracy"],
+    Task.ORDINAL: ["accuracy", "within_one"],
+    Task.MULTILABEL: ["f1_micro"],
+}
 NO_ROWS = np.zeros(0, int)
 UNAVAILABLE = "this metric is not available for both models"
 
@@ -204,7 +208,7 @@ def against_champion(
 
 def _in_a_group(analysis: Analysis, part: Rivals, *, with_ranking: bool) -> Iterator[Movement]:
     if not analysis.positive:
-        yield from part.movements([OF_A_GROUP[analysis.task]]).values()
+        yield from part.movements(OF_A_GROUP[analysis.task]).values()
         return
     found = part.movements(["specificity", "recall", *(["roc_auc"] if with_ranking else [])])
     for code, moved in enumerate([found.pop("specificity"), found.pop("recall")]):

@@ -7,17 +7,18 @@ from itertools import product
 import numpy as np
 
 from reportgen.analysis.conditions import Binned
-from reportgen.analysis.surprises import Surprise
+from reportgen.analysis.evaluation import Evaluation
+from reportgen.analysis.surprises import surprises
 from reportgen.stats.arrays import Array, dot
 
-MOST_RULES = 8
-FEWEST_CASES, SMALLEST_SHARE, LARGEST_SHARE = 20, 0.01, 0.55
+MOST_RULES, MOST_DOUBTFUL = 8, 3
+FEWEST_CASES, SMALLEST_SHARE, LARGEST_SHARE = 20, 0.01, 0.8
 MARGIN = 0.2  # in log-odds: half of what matters, so that a wide and shallow gap does not lead
 PROMISING = 1.5  # standard errors beyond the margin
 # What more room to fit noise costs, in squared standard errors.
 FOR_A_RANGE, FOR_A_PAIR = 4, 8
 PAIRED = 10  # the best features alone, each of which is paired with every other
-MOST_EXAMINED = 300
+MOST_EXAMINED = 500
 SHARED = 0.5  # of the smaller one's cases, from which two rules are near-repeats
 
 
@@ -30,27 +31,34 @@ class Rule:
     def rows(self) -> Array:
         return np.asarray(np.all([feature.rows(own) for feature, own in self.parts], axis=0))
 
+    def is_on(self, columns: Collection[str]) -> bool:
+        return any(feature.column in columns for feature, _ in self.parts)
+
 
 class Searcher:
     """Rules are scored from sums: of cases, of losses beyond the mean, and of each surprise."""
 
-    def __init__(self, surprises: Sequence[Surprise], losses: Array, count: Array) -> None:
-        self.surprises, self.count = surprises, count
+    def __init__(self, evaluation: Evaluation) -> None:
+        design, losses = evaluation.sample.design, evaluation.losses
+        self.count = count = np.ones(len(losses)) if design.count is None else design.count
+        self.surprises = list(surprises(evaluation, count))
+        # Under weights, a few rows can stand for many cases.
+        self.fewest = max(FEWEST_CASES, SMALLEST_SHARE * count.sum() * (design.weight is None))
         terms = [np.ones(len(count)), losses - dot(losses.astype(float), count) / count.sum()]
-        terms += [term for own in surprises for term in (own.excess, own.variance)]
+        terms += [term for own in self.surprises for term in (own.excess, own.variance)]
         self.terms = np.array(terms) * count
         self.totals = self.terms.sum(axis=1)
         self.loss_variance = dot(terms[1] ** 2, count) / count.sum()
 
-    def _strength(self, sums: Array, *, margin: float) -> Array:
-        """The standard errors by which the clearest surprise exceeds a margin."""
+    def _strength(self, sums: Array) -> Array:
+        """The standard errors by which the clearest surprise exceeds the margin."""
         best = np.zeros(sums.shape[1:])
         for i, own in enumerate(self.surprises, 1):
             excess, variance = sums[2 * i], np.maximum(sums[2 * i + 1], 0)
             excess = np.abs(excess) if own.either_way else np.maximum(excess, 0)
             # Against the rest, and with Bernstein's term, since a few rare events are skewed.
             spread = variance * np.maximum(1 - variance / (self.totals[2 * i + 1] or 1), 0.05)
-            best = np.maximum(best, (excess - margin * spread) / np.sqrt(spread + excess / 3 + 0.1))
+            best = np.maximum(best, (excess - MARGIN * spread) / np.sqrt(spread + excess / 3 + 0.1))
         return best
 
     def _merit(self, sums: Array) -> Array:
@@ -59,11 +67,9 @@ class Searcher:
         Losses alone lead to cases that are only hard, and surprise alone to a few odd ones.
         """
         cases, total = sums[0], self.totals[0]
-        fits = (cases >= max(FEWEST_CASES, SMALLEST_SHARE * total)) & (
-            cases <= LARGEST_SHARE * total
-        )
+        fits = (cases >= self.fewest) & (cases <= LARGEST_SHARE * total)
         spread = self.loss_variance * cases * (1 - cases / total)
-        merit = self._strength(sums, margin=MARGIN) * sums[1] / np.sqrt(np.abs(spread) + 1e-12)
+        merit = self._strength(sums) * sums[1] / np.sqrt(np.abs(spread) + 1e-12)
         return np.where(fits & (sums[1] > 0), merit, -np.inf)
 
     def _running(self, codes: Array, *shape: int) -> Array:
@@ -106,24 +112,27 @@ class Searcher:
             if rank > place:
                 yield self.pair(features[order[place]], features[order[rank]])
 
-    def distinct(self, rules: Sequence[Rule], *, last: Collection[str]) -> list[Rule]:
-        """The best that each show something new. Those on the `last` columns queue behind."""
+    def strength(self, rows: Array) -> float:
+        return float(self._strength(self.terms[:, rows].sum(axis=1)))
 
-        def rank(rule: Rule) -> tuple[bool, float]:
-            return any(own.column in last for own, _ in rule.parts), -rule.merit
+    def distinct(self, rules: Sequence[Rule], *, doubtful: Collection[str]) -> list[Rule]:
+        """The best that each show something new.
 
+        A rule on a `doubtful` column may only describe hard cases, so it crowds out no other kind.
+        """
         kept: list[tuple[Rule, Array]] = []
-        covered = np.zeros(len(self.count), bool)
-        for rule in sorted((r for r in rules if r.merit > 0), key=rank)[:MOST_EXAMINED]:
+        for rule in sorted((r for r in rules if r.merit > 0), key=lambda r: -r.merit)[
+            :MOST_EXAMINED
+        ]:
+            rivals = [rows for own, rows in kept if not own.is_on(doubtful)]
+            if rule.is_on(doubtful):
+                if len(kept) - len(rivals) == MOST_DOUBTFUL:
+                    continue
+                rivals = [rows for _, rows in kept]
             rows = rule.rows
-            if any(self._repeat(rows, other) for _, other in kept):
-                continue
-            if (
-                self._strength(self.terms[:, rows & ~covered].sum(axis=1), margin=MARGIN)
-                >= PROMISING
-            ):
+            is_new = not any(self._repeat(rows, other) for other in rivals)
+            if is_new and self.strength(rows & ~np.any(rivals, axis=0)) >= PROMISING:
                 kept.append((rule, rows))
-                covered |= rows
             if len(kept) == MOST_RULES:
                 break
         return [rule for rule, _ in kept]

@@ -1,15 +1,14 @@
 """What a model's mistakes have in common: rules found on some cases, and measured on others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.analysis import halves, slices
-from reportgen.analysis.conditions import Binned, binned, meeting
+from reportgen.analysis.conditions import Binned, binned, is_out_of_reach, meeting
 from reportgen.analysis.evaluation import Evaluation
-from reportgen.analysis.rule_search import Searcher
-from reportgen.analysis.surprises import surprises
+from reportgen.analysis.rule_search import Rule, Searcher
 from reportgen.data.sample import Dataset, Sample, label_totals
 from reportgen.metrics import counts
 from reportgen.read.factor import Factor
@@ -22,6 +21,7 @@ from reportgen.wording.groups import where
 
 FEWEST_CASES = 100  # in each part
 MORE_MISTAKES = 1.64  # standard errors
+PLAIN, APART = 3.0, 2.0  # the surprise of a plain fault, and that needed of a rule without it
 SORTS = 0.3  # the spread of the classes' log-odds over a feature's bins
 
 
@@ -34,7 +34,7 @@ class Searched:
 
 
 def search(evaluation: Evaluation, data: Dataset, *, followed: int) -> Searched | None:
-    """None without features, or with too few cases."""
+    """None without a feature that varies, or with too few cases."""
     sample = evaluation.sample
     if not sample.features:
         return None
@@ -42,34 +42,60 @@ def search(evaluation: Evaluation, data: Dataset, *, followed: int) -> Searched 
     if min(first.cases, second.cases) < FEWEST_CASES:
         return None
     searched, held_out = evaluation.on(first), evaluation.on(second)
-    features = [
-        found
+    offered = {
+        name: binned(name, feature, first.design.count, is_text=name in data.texts)
         for name, feature in first.features.items()
-        if (found := binned(name, feature, first.design.count, is_text=name in data.texts))
-    ]
+    }
+    features = list(filter(None, offered.values()))
+    passed_over = [n for n, own in offered.items() if is_out_of_reach(first.features[n], own)]
+    if not (features or passed_over):
+        return None
     asked = slices.asked_of(
         held_out, data, followed=followed, gated=["informedness", "majority_baseline"]
     )
     asked = replace(asked, outcome=None)
     by_labels = asked.band_edges is None or not asked.scores_decide
     sorting = {own.column for own in features if by_labels and _sorts_classes(own, searched)}
-    count = np.ones(len(first)) if first.design.count is None else first.design.count
-    searcher = Searcher(list(surprises(searched, count)), searched.losses, count)
-    rules = searcher.distinct(list(searcher.rules(features)), last=sorting)
+    searcher = Searcher(searched)
+    rules = searcher.distinct(list(searcher.rules(features)), doubtful=sorting)
     measured = (
-        _measured(
-            [own.condition(position) for own, position in rule.parts],
-            sample,
-            held_out,
-            asked,
-            sorts_classes=any(own.column in sorting for own, _ in rule.parts),
-        )
-        for rule in rules
+        _measured(conditions, sample, held_out, asked, sorts_classes=rule.is_on(sorting))
+        for rule, conditions in _borne_out(rules, held_out)
     )
     extent = SegmentSearch(
-        features=len(sample.features), searched=first.cases, held_out=second.cases, tried=len(rules)
+        features=len(features),
+        searched=first.cases,
+        held_out=second.cases,
+        tried=len(rules),
+        passed_over=tuple(passed_over),
     )
-    return Searched(segments=tuple(filter(None, measured)), extent=extent)
+    return Searched(segments=tuple(measured), extent=extent)
+
+
+def _borne_out(
+    rules: Sequence[Rule], held_out: Evaluation
+) -> Iterator[tuple[Rule, list[Condition]]]:
+    """Those with more mistakes than the rest, also without the cases of a plain fault before them.
+
+    Such a fault shows in every rule that overlaps it, and shifts what counts as usual elsewhere.
+    """
+    sample, losses = held_out.sample, held_out.losses.astype(float)
+    left, rest, judge = np.arange(len(sample)), held_out, None
+    for rule in rules:
+        conditions = [own.condition(position) for own, position in rule.parts]
+        inside = meeting(sample, conditions)
+        if not _is_higher(losses, inside, sample.design):
+            continue
+        judge = judge or Searcher(rest)
+        strength = judge.strength(inside[left])
+        if rest is not held_out and not (
+            strength >= APART and _is_higher(losses[left], inside[left], rest.sample.design)
+        ):
+            continue
+        yield rule, conditions
+        if strength >= PLAIN:
+            left = left[~inside[left]]
+            rest, judge = held_out.of_rows(left), None
 
 
 def _sorts_classes(feature: Binned, evaluation: Evaluation) -> bool:
@@ -98,14 +124,9 @@ def _measured(
     asked: slices.Asked,
     *,
     sorts_classes: bool,
-) -> Segment | None:
-    """None unless the model is clearly further wrong there than elsewhere."""
+) -> Segment:
     sample, design = held_out.sample, held_out.sample.design
-    inside, losses = meeting(sample, conditions), held_out.losses.astype(float)
-    if inside.all() or not inside.any():
-        return None
-    if not _is_higher(losses, inside, design):
-        return None
+    inside = meeting(sample, conditions)
     parted = Factor(codes=inside.view(np.uint8), levels=("rest", "segment"))
     _, group = slices.measure(held_out.on(replace(sample, slices={"": parted})), ("",), asked)
     by, every = {own.column: own.words for own in conditions}, meeting(whole, conditions)
@@ -126,6 +147,8 @@ def _measured(
 
 
 def _is_higher(losses: Array, inside: Array, design: Design) -> bool:
+    if inside.all() or not inside.any():
+        return False
     centred = (own - mean_of(own, design)[0] for own in (losses, inside.astype(float)))
     covariance, influence = mean_of(np.multiply(*centred), design)
     return bool(covariance > MORE_MISTAKES * np.sqrt(design.variance(influence)))

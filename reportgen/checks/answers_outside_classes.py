@@ -13,8 +13,8 @@ def _counted(given: CheckInput, found: Outside) -> str:
     return together(
         f"{cases} it gives one of {plural(found.distinct, 'answer')} that are never a true "
         f"label{once}.",
-        f"Among the commonest: {joined(named)}." if named else "",
-        f"Rare ones include {joined(map(quoted, found.examples))}." if found.examples else "",
+        f"Those that recur include {joined(named, 5)}." if named else "",
+        f"Others include {joined(map(quoted, found.examples))}." if found.examples else "",
     )
 
 
@@ -33,7 +33,9 @@ def _lines(given: CheckInput, found: Outside) -> str:
     elif others:
         lines.append(f"no_answer: {as_yaml(others)}")
     real = "List any that is a real class under classes." if found.are_classes and others else ""
-    return together(f"Write in the spec: {', and on its own line '.join(lines)}.", real)
+    has_unseen = len(found.common) < found.distinct and not found.are_classes
+    look = "Look through them for ways of naming a class." if has_unseen else ""
+    return together(look, f"Write in the spec: {', and on its own line '.join(lines)}.", real)
 
 
 def run(given: CheckInput) -> Answer:

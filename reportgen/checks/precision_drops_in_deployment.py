@@ -27,7 +27,8 @@ def run(given: CheckInput) -> Answer:
     kept, among, name = 1 - given.limits["drop"], followed.frequencies, quoted(followed.target)
     subject = "precision" if given.analysis.task is Task.BINARY else f"precision for {name}"
     here, there = rough_percent(tested.value), rough_percent(deployed.value)
-    setting = f"Of {among.cases:,} cases there, {expected(among.positives)} are {name}."
+    cases = "answered cases" if model.rows < model.tested else "cases"
+    setting = f"Of {among.cases:,} {cases} there, {expected(among.positives)} are {name}."
     # With no false alarm seen the projection stays at 100%, so its lower end is what counts.
     if tested.value == 1 and deployed.low < tested.low * kept:
         headline = (

@@ -35,8 +35,8 @@ def _severity(given: CheckInput, weak: Sequence[str]) -> tuple[Severity, str]:
     model = given.model
     if model.tagging and model.threshold_assumed:
         return "note", "That is at the assumed threshold."
-    is_ordered = given.analysis.task is Task.ORDINAL
-    if is_ordered and not _is_often_far_off(model, weak, given.limits["gap"]):
+    has_small_steps = given.analysis.task is Task.ORDINAL and len(model.per_class) > 3
+    if has_small_steps and not _is_often_far_off(model, weak, given.limits["gap"]):
         return "note", "Counting one step off as right, no such class is far below the average."
     return "warning", ""
 
@@ -139,8 +139,8 @@ CHECK = Check(
     question="Does an average hide a class that the model fails on?",
     explanation=(
         "Fires when a class's recall is far below the accuracy, or a label's below the micro "
-        "recall, beyond chance. It is a note where an ordered class is weak only by single steps, "
-        "or a label only at an assumed threshold."
+        "recall, beyond chance. It is a note where one of four or more ordered classes is weak "
+        "only by single steps, or a label only at an assumed threshold."
     ),
     limits={
         "gap": Limit(default=0.25, meaning="how far below the accuracy a class's recall must be"),

@@ -18,7 +18,7 @@ from reportgen.checks.look import Look
 from reportgen.checks.weak_labels import OF_LABELS
 from reportgen.checks.weakness import count_looks, looks_at
 from reportgen.results import Analysis, Limits, ModelResult, Segment
-from reportgen.wording import capitalised, plural, rough_percent, together
+from reportgen.wording import capitalised, joined, plural, quoted, rough_percent, together
 from reportgen.wording.groups import where
 from reportgen.wording.segments import in_figures
 
@@ -56,10 +56,10 @@ def _looks(given: CheckInput, segment: Segment) -> list[Look]:
 
 
 def confirmed(given: CheckInput) -> list[tuple[Segment, Look]]:
-    """Those that the held-out cases bear out, the one with most of the mistakes first."""
+    """Those that the held-out cases bear out, the one with most mistakes to spare first."""
     each = ((segment, _looks(given, segment)[:1]) for segment in given.model.segments)
     found = [(segment, look) for segment, own in each for look in own if look.result == "weak"]
-    return sorted(found, key=lambda pair: -pair[0].share_of_mistakes)[:MOST_SEGMENTS]
+    return sorted(found, key=lambda pair: pair[0].share - pair[0].share_of_mistakes)[:MOST_SEGMENTS]
 
 
 def only_confirmed(analysis: Analysis, limits: Limits) -> Analysis:
@@ -113,7 +113,7 @@ def _fired(given: CheckInput, found: Sequence[tuple[Segment, Look]]) -> Fired:
 def run(given: CheckInput) -> Answer:
     model, extent = given.model, given.model.segment_search
     if extent is None:
-        return NotApplicable("needs features, a few hundred cases, and the search left on")
+        return NotApplicable("needs features that vary, 200 cases or so, and the search left on")
     if found := confirmed(given):
         return _fired(given, found)
     for segment in model.segments:
@@ -122,6 +122,14 @@ def run(given: CheckInput) -> Answer:
                 f"it errs more where {segment.rule}, but so might a sound model, as the classes "
                 "differ there; the scores behind its predictions would settle it"
             )
+    if not model.mistakes:
+        return Passed("it makes no mistake")
+    if extent.passed_over:
+        names = joined(map(quoted, extent.passed_over), 3)
+        return CannotTell(
+            f"no weak segment is shown, but the values of {names} are too many or too long to "
+            "search; give dates and codes as numbers or wider groups"
+        )
     wrong = model.mistakes / model.rows
     cases = min(extent.searched, sum(model.effective_cases.values()) / 2)
     evidence = math.log(SOUGHT_ODDS) * math.sqrt(SOUGHT_SHARE * cases * wrong * (1 - wrong))
@@ -131,8 +139,6 @@ def run(given: CheckInput) -> Answer:
     )
     if evidence >= FOUND_FROM:
         return Passed(f"no weak segment was found, and {sought} would probably have been")
-    if not model.mistakes:
-        return Passed("it makes no mistake")
     needed = (
         doubt.rounded_up(2 * extent.searched * max((FOUND_FROM / evidence) ** 2, 1.5))
         if evidence

@@ -1,6 +1,7 @@
 """The classes and the samples of a review in which each case has one label."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from reportgen.data import (
@@ -21,7 +22,9 @@ from reportgen.data.roles.chosen import ScoreColumns
 from reportgen.data.roles.confirm import confirmed, with_score_understood
 from reportgen.data.roles.pending import NO_OUTCOMES_YET
 from reportgen.data.sample import Pending, Questioned, Sample
+from reportgen.data.screening import Incomplete
 from reportgen.data.spellings import spelling
+from reportgen.data.tag_cells import WRITE_MULTILABEL
 from reportgen.errors import DataError, listing
 from reportgen.read.contents import Contents
 from reportgen.read.numbers import NO_VALUE
@@ -75,7 +78,8 @@ def gathered(loaded: LoadedSpec, plan: Plan, contents: Contents) -> Gathered:
     samples, questioned = {}, {}
     for index, (name, model) in enumerate(zip(spec.model_names, spec.models, strict=True)):
         if name in plan.models:
-            samples[name], asked = assembled(plan.models[name])
+            with _offering_multilabel(is_likely=bool(joined_tags)):
+                samples[name], asked = assembled(plan.models[name])
         else:
             samples[name], asked = _typed(model, settled, loaded.where("models", index)), None
         if heard.may_abstain:
@@ -105,6 +109,18 @@ def gathered(loaded: LoadedSpec, plan: Plan, contents: Contents) -> Gathered:
         notes=notes,
         hints=hints,
     )
+
+
+@contextmanager
+def _offering_multilabel(*, is_likely: bool) -> Iterator[None]:
+    """An empty cell among joined labels means no label, so leaving it out is poor advice."""
+    try:
+        yield
+    except Incomplete as error:
+        if not is_likely:
+            raise
+        hint = f"The labels look like several joined together. {WRITE_MULTILABEL}"
+        raise DataError(f"{error}\n{hint} An empty cell then means no label.") from None
 
 
 def _prediction(pending: SamplePlan, contents: Contents) -> LabelColumn | None:

@@ -163,7 +163,7 @@ def in_label_order(
     times = Counter(classes.names[code] for code in order)
     if odd := [label for label in wanted if times[label] != 1]:
         raise DataError(
-            f"{place}: {listing(odd, 8)} must be given exactly once, as {listing(named, 3)} are. "
-            "Add what is missing, or narrow the columns."
+            f"{place}: each label must be given exactly once, which is not so for "
+            f"{listing(odd, 8)}. Add what is missing, and remove what is repeated."
         )
     return order

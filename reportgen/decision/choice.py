@@ -112,8 +112,10 @@ def choose(
 
 
 def _could_catch_up(analysis: Analysis, rival: ModelResult, leader: ModelResult) -> bool:
-    """Scores without a threshold meet a model of labels alone in balanced accuracy."""
+    """Scores without a threshold meet a model of labels alone in a metric of labels."""
     basis, other = analysis.basis, rival.skill.alternative
+    if basis.metric == "f1_micro" and not basis.stated:
+        return rival.threshold_assumed
     if basis.stated or basis.metric != "balanced_accuracy" or other is None:
         return False
     return other.metrics[basis.metric].high >= leader.metrics[basis.metric].value

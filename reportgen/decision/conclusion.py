@@ -135,7 +135,7 @@ def _good_for(
 ) -> tuple[str, Prose]:
     (model,), found = analysis.models, uses(analysis, findings, limits)
     warned = {finding.check for finding in findings if finding.is_at_least("warning")}
-    but, rest = "", []
+    but, rest, cases = "", [], "cases"
     if found.useless and model.skill.roc_auc and "ranking" not in found.useless:
         but = f", but not shown to be of use for {joined(found.useless)} them"
         if not analysis.basis.metric.startswith("roc_auc"):
@@ -144,15 +144,16 @@ def _good_for(
     elif found.good and warned & {*OF_WEAK_CLASSES} and not analysis.positive:
         but = ", but not for every label" if model.tagging else ", but not in every class"
     if "low-coverage" in warned:
+        cases = "the cases that it answers"
         but += (
             f", {'and' if but else 'but'} it leaves "
             f"{rough_percent(1 - model.metrics['coverage'].value)} unanswered"
         )
     if changes.warned(findings, worse_than_previous.ID):
         but += f", {'and' if but else 'but'} worse than at the last review"
-    headline = f"Of some use for {joined(found.limited)} cases{but}."
+    headline = f"Of some use for {joined(found.limited)} {cases}{but}."
     if found.good:
-        headline = f"Good for {joined(found.good)} cases{but}."
+        headline = f"Good for {joined(found.good)} {cases}{but}."
         rest += [f"Of some use for {joined(found.limited)} cases."] if found.limited else []
     (calibration,) = (o for o in outcomes if o.check == "miscalibrated")
     if "miscalibrated" in warned:

@@ -80,7 +80,7 @@ def _basis(analysis: Analysis, first: ModelResult) -> str:
         return f"You can review {budget} of cases, so recall at that capacity decides."
     if basis.metric == COST:
         at = ", at the cheapest threshold where none was chosen" if is_assumed else ""
-        return f"Cost decides{at}."
+        return f"Cost{' on the answered cases' if analysis.may_abstain else ''} decides{at}."
     name = of_class(in_prose(basis.metric), analysis, basis.metric)
     if FIGURES[basis.metric].by_class:
         name = without_classes(name, first.stray_classes)
@@ -91,7 +91,8 @@ def _basis(analysis: Analysis, first: ModelResult) -> str:
         else ""
     )
     lower = "; lower is better" if FIGURES[basis.metric].better == "lower" else ""
-    unanswered = " No answer counts as a miss." if basis.metric.endswith(ALL_CASES) else ""
+    counts = "earns nothing" if basis.metric.startswith("kappa_") else "counts as a miss"
+    unanswered = f" No answer {counts}." if basis.metric.endswith(ALL_CASES) else ""
     if basis.stated:
         return f"The measure is {name}{at}, as the spec asks{lower}.{unanswered}"
     if unanswered:

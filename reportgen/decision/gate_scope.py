@@ -67,7 +67,8 @@ def _has_class_figure(gate: Gate, spec: Spec) -> bool:
     of_labels = isinstance(METRICS[str(gate.metric)].binary, OfCounts)
     if gate.at == "test" or spec.deployment.prevalence is None:
         return of_labels or gate.metric in RANKED_BY_CLASS
-    if isinstance(spec.deployment.prevalence, dict) or gate.label is not None:
+    is_mixed = isinstance(spec.deployment.prevalence, dict) or gate.label is not None
+    if is_mixed and not spec.is_multilabel:
         return gate.metric in OF_OWN_CASES
     return of_labels
 

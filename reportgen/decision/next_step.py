@@ -8,6 +8,7 @@ from reportgen.checks import assumed, skill, worse_than_champion, worse_than_pre
 from reportgen.decision import changes
 from reportgen.decision.choice import Choice
 from reportgen.decision.fitness import ANOTHER_THRESHOLD
+from reportgen.decision.ratings import direction, is_far_off_centre
 from reportgen.results import (
     AT_CAPACITY,
     COST,
@@ -65,7 +66,8 @@ def next_step(
         return step
     if choice.margin == "untuned" and choice.runner_up:
         choose = "Choose a threshold for {model}, state it in the spec, and compare again."
-        return Step(text=say(choose, model=model_name(choice.runner_up.name)), section="thresholds")
+        section = "confusion" if analysis.is_multilabel else "thresholds"
+        return Step(text=say(choose, model=model_name(choice.runner_up.name)), section=section)
     if (winner := choice.winner) and _has_a_useless_threshold(winner, limits):
         return Step(text=together(ANOTHER_THRESHOLD, _fill(winner)), section="thresholds")
     names = {model.name for model in choice.contenders}
@@ -82,6 +84,8 @@ def next_step(
         return replace(
             tie_break, text=together(tie_break.text, _then_a_threshold(analysis, choice))
         )
+    if winner and analysis.task is Task.ORDINAL and is_far_off_centre(winner):
+        return Step(text=f"Correct its bias. {direction(winner)}", section="confusion")
     if urgent:
         return _of_finding(urgent, choice)
     if winner:
@@ -265,7 +269,8 @@ def _before_use(analysis: Analysis, model: ModelResult) -> Step:
                 f"fits the capacity, and leaves an accuracy of {rough_percent(cut.accuracy.value)}."
             )
             return Step(text=text, section="answers")
-    if analysis.deployment.class_shares or model.weighted_confusion:
+    is_as_in_use = analysis.deployment.class_shares or model.weighted_confusion
+    if is_as_in_use and analysis.task is not Task.ORDINAL:
         return Step(text="Put it to use, and review it again on fresh cases.", section=None)
     if positive := analysis.positive:
         share = rough_percent(model.metrics["prevalence"].value)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from reportgen.checks import difference_not_significant
 from reportgen.decision import changes
-from reportgen.decision.direction import direction
 from reportgen.decision.grades import on_grades
+from reportgen.decision.ratings import direction
 from reportgen.results import (
     Analysis,
     CheckOutcome,

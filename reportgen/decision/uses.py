@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.checks import skill
+from reportgen.decision.ratings import is_nearer_than_any_one_rating
 from reportgen.results import Analysis, Finding, Limits, Task
 
 OF_POOR_FLAGS = ("precision-drops-in-deployment", "lopsided-precision-recall")
@@ -36,10 +37,12 @@ def uses(analysis: Analysis, findings: Sequence[Finding], limits: Limits) -> Use
         )
     useful = {use: found for use, found in judged.items() if found and found.is_useful}
     has_poor_flags = any(f.check in OF_POOR_FLAGS and f.is_at_least("warning") for f in findings)
+    has_poor_ratings = analysis.task is Task.ORDINAL and not is_nearer_than_any_one_rating(model)
+    is_poor = {"flagging": has_poor_flags, "rating": has_poor_ratings}
     good = [
         use
         for use, found in useful.items()
-        if found.low >= skill.SIZES["moderate"] and not (use == "flagging" and has_poor_flags)
+        if found.low >= skill.SIZES["moderate"] and not is_poor.get(use)
     ]
     return Uses(
         good=good,

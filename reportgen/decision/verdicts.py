@@ -6,8 +6,8 @@ from reportgen.checks import assumed, skill
 from reportgen.checks.base import Answer, CannotTell, Fired, Passed
 from reportgen.checks.runner import Answered
 from reportgen.checks.skill import Measured
-from reportgen.decision.direction import direction
 from reportgen.decision.fitness import doubts_about_the_test
+from reportgen.decision.ratings import direction, most_often_near
 from reportgen.metrics import without_classes
 from reportgen.results import (
     Analysis,
@@ -165,10 +165,11 @@ def _of_several_classes(model: ModelResult) -> str:
 
 def _of_ratings(model: ModelResult) -> str:
     right, near = (rough_percent(model.metrics[i].value) for i in ("accuracy", "within_one"))
-    baseline = rough_percent(model.baseline["within_one"].value)
+    always, share = most_often_near(model)
     return (
         f"{assumed.rule(model)} rates {right} of the cases exactly right. It is within one step on "
-        f"{near}, against {baseline} for always saying {quoted(model.majority)}. {direction(model)}"
+        f"{near}, against {rough_percent(share)} for always saying {quoted(always)}. "
+        f"{direction(model)}"
     )
 
 

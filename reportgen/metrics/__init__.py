@@ -92,7 +92,12 @@ OF_ALL_CASES = {
         *(f"{i}_{kind}" for i in ("recall", "f1") for kind in ("macro", "weighted")),
     ),
 }
-OF_ALL_CASES[Task.ORDINAL] = (*OF_ALL_CASES[Task.MULTICLASS], "within_one")
+OF_ALL_CASES[Task.ORDINAL] = (
+    *OF_ALL_CASES[Task.MULTICLASS],
+    "within_one",
+    "kappa_quadratic",
+    "kappa_linear",
+)
 COUNT_NO_ANSWERS = {i for own in OF_ALL_CASES.values() for i in own}
 FIGURES |= {
     m.id + ALL_CASES: replace(m, id=m.id + ALL_CASES, name=f"{m.name} on all cases")

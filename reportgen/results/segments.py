@@ -44,3 +44,4 @@ class SegmentSearch:
     searched: int  # cases
     held_out: int
     tried: int  # the rules that were put to the held-out cases
+    passed_over: tuple[str, ...] = ()  # features with too many values to name, or too long ones

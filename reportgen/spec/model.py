@@ -305,7 +305,7 @@ class Spec(Reading):
         "The metric that chooses between the models, or `cost`. Default: recall at the capacity, "
         "else cost, else ROC AUC where no threshold was chosen, else balanced accuracy (macro F1 "
         "for several classes, quadratic kappa for ordered ones, micro F1 for several labels a "
-        "case)."
+        "case). Where answers can be missing, it is a figure on all cases."
     )
     headline: Annotated[list[MetricId], Field(min_length=1, max_length=MAX_HEADLINE)] | None = key(
         f"The rows of page one's table: up to {MAX_HEADLINE} metrics. Default: those that suit "

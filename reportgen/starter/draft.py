@@ -13,6 +13,7 @@ title: Classifier review
 """
 SUGGESTIONS = """
 # Remove the # from what applies. `reportgen schema` lists every key.
+# no_answer: [unsure]  # predictions that are no answer; a blank is then one too
 # slices: {slices}  # results for each group
 # deployment:
 #   prevalence: 1%  # the positive class's share in real use

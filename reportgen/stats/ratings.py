@@ -1,7 +1,7 @@
 """How far predictions lie from the truth, in steps between classes that have an order."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -54,7 +54,8 @@ class Ratings:
 
     def mean_absolute_error(self) -> Linearised:
         (mean, influence), step = mean_of(np.abs(self.errors), self.design), self._step(1)
-        interval = self._of_a_loss(mean, influence, step)
+        least, most = self._of_a_loss(mean, influence, step)
+        interval = least, min(most, self.classes - 1)
         return Linearised(value=mean, interval=interval, influence=influence, step=step)
 
     def within_one(self) -> Linearised:
@@ -63,7 +64,34 @@ class Ratings:
         return share_of(is_near.astype(float), self.design, self.level)
 
     def kappa(self, power: int) -> Linearised | None:
-        """Cohen's weighted kappa. None if every label and every prediction is of one class."""
+        """Cohen's weighted kappa, times the share of the cases that have an answer.
+
+        None if every label and every prediction is of one class.
+        """
+        is_answered = self.predicted < self.classes
+        if is_answered.all():
+            return self._kappa(power)
+        rows = np.flatnonzero(is_answered)
+        answered = replace(
+            self,
+            truth=self.truth[rows],
+            predicted=self.predicted[rows],
+            design=self.design.take(rows),
+        )
+        if not len(rows) or (found := answered._kappa(power)) is None:
+            return None
+        coverage, on_coverage = mean_of(is_answered.astype(float), self.design)
+        influence = found.value * on_coverage
+        influence[rows] += coverage * found.influence
+        return self._as_kappa(coverage * found.value, influence, coverage * found.step)
+
+    def _as_kappa(self, value: float, influence: Array, step: float) -> Linearised:
+        least, most = self._of_a_loss(1 - value, influence, step)
+        return Linearised(
+            value=value, interval=(1 - most, 1 - least), influence=influence, step=step
+        )
+
+    def _kappa(self, power: int) -> Linearised | None:
         sizes = [tally(own, self.classes, self.design.mass) for own in (self.truth, self.predicted)]
         total, places = float(sizes[0].sum()), np.arange(self.classes)
         loss = np.abs(places[:, None] - places).astype(float) ** power
@@ -75,7 +103,4 @@ class Ratings:
         on_chance = (as_true[self.truth] + as_predicted[self.predicted] - 2 * by_chance) / total
         lost = 1.0 if math.isclose(seen, by_chance, rel_tol=1e-12) else seen / by_chance
         influence, step = (on_seen - lost * on_chance) / by_chance, self._step(power) / by_chance
-        least, most = self._of_a_loss(lost, influence, step)
-        return Linearised(
-            value=1 - lost, interval=(1 - most, 1 - least), influence=-influence, step=step
-        )
+        return self._as_kappa(1 - lost, -influence, step)

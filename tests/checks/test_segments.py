@@ -133,3 +133,55 @@ def test_ratings_and_sets_of_labels_have_segments_too():
     )
     for own, task in ((frame, "ordinal"), (as_lists, "multilabel")):
         assert [found["rule"] for found in segments(own, task=task)] == ["channel is phone"]
+
+
+def test_a_fault_among_cases_with_equal_features_is_found():
+    is_blank = np.arange(ROWS) % 9 == 0
+    blank = {name: np.where(is_blank, np.nan, FEATURES[name]) for name in ("amount", "noise")}
+    found = segments(erring(is_blank, **blank).drop("age", "channel"))
+    assert [own["rows"] for own in found] == [is_blank.sum()]
+
+
+def test_a_few_copies_stay_on_one_side():
+    extent = searched(pl.concat([erring(False).head(999)] * 5))["models"][0]["segment_search"]
+    assert (extent["searched"] % 5, extent["searched"] + extent["held_out"]) == (0, 4995)
+
+
+def test_a_rule_that_only_overlaps_a_fault_is_not_told():
+    chance = expit(2.5 * FEATURES["noise"])
+    goes_along = np.where(BY_PHONE, LUCK[::-1] < 0.45, LUCK[::-1] < 0.2)
+    truth = (np.where(BY_PHONE, 1 - chance, chance) > LUCK) * 1
+    frame = pl.DataFrame({"truth": truth, "score": chance, "plan": goes_along} | FEATURES)
+    assert [own["rule"] for own in segments(frame)] == ["channel is phone"]
+
+
+def test_a_segment_can_hold_most_of_the_cases():
+    assert [own["rule"] for own in segments(erring(FEATURES["age"] >= 40))] == ["age is 40 or more"]
+
+
+def test_a_few_rows_of_great_weight_can_be_a_segment():
+    is_rural = np.arange(ROWS) % 130 == 0
+    frame = erring(is_rural, 0.85, area=np.where(is_rural, "rural", "town"), w=1 + 20 * is_rural)
+    found = review(frame, features=["area"], columns={"weight": "w"})["models"][0]["segments"]
+    assert [own["rule"] for own in found] == ["area is rural"]
+
+
+def test_text_that_the_first_rows_do_not_show_is_not_quoted_either():
+    row = np.arange(ROWS)
+    said = np.where(row % 7 == 0, "call the private line now", [f"ask for {i % 300}" for i in row])
+    is_weak = (row % 7 == 0) & (row > 1500)
+    found = searched(erring(is_weak, message=np.where(row > 1500, said, "")))
+    assert found["models"][0]["segments"][0]["rule"].startswith("message is 25 characters")
+    assert "private" not in json.dumps(found)
+
+
+def test_no_pass_is_given_for_a_feature_that_could_not_be_searched():
+    days = (np.datetime64("2024-01-01") + np.arange(ROWS) % 365).astype(str)
+    status, reason = outcome(searched(erring(False, day=days)), "weak-segment")
+    assert status != "passed"
+    assert "the values of “day” are too many" in reason
+
+
+def test_a_phrase_among_many_short_values_is_not_quoted():
+    said = np.where(BY_PHONE, "call the private line now", (np.arange(ROWS) % 300).astype(str))
+    assert "private" not in json.dumps(searched(erring(BY_PHONE, message=said)))

@@ -241,3 +241,21 @@ def test_init_and_a_build_without_a_spec_take_the_task(cli):
         assert cli("build", *source, "--format", "json", "--out", out)[0] == 0
         stored = json.loads(Path(out, "results.json").read_text())
         assert_read_rightly(stored["models"][0]["class_counts"])
+
+
+def test_empty_cells_among_joined_labels_get_the_hint():
+    assert "write `task: multilabel`" in refusal(tagged(form=";".join))
+
+
+def test_a_gate_takes_a_label_at_its_stated_prevalence():
+    gate = {"metric": "precision", "class": "t0", "at": "deployment", "min": 0.5}
+    found = review(tagged(), positive="t0", deployment={"prevalence": 0.01}, gates=[gate], **TASK)
+    hits, alarms = 0.01 * GIVEN[TRUTH[:, 0], 0].mean(), 0.99 * GIVEN[~TRUTH[:, 0], 0].mean()
+    assert found["gates"][0]["value"] == pytest.approx(hits / (hits + alarms))
+
+
+def test_labels_alone_are_not_ranked_above_scores_at_an_assumed_threshold():
+    timid = by_label(y=TRUTH.astype(int), p=SCORES * 0.52)
+    found = review(by_label(y=TRUTH.astype(int), pred=GIVEN.astype(int)), timid, **TASK)
+    assert found["conclusion"]["headline"] == "The models cannot be compared yet."
+    assert found["conclusion"]["next_step"].startswith("Choose a threshold for B")

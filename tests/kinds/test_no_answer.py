@@ -221,3 +221,23 @@ def test_declared_unusable_answers_are_never_quoted():
 )
 def test_a_spec_that_cannot_be_meant_is_refused(own, keys, said):
     assert said in refusal({"data": answers()} | own, **keys)
+
+
+@pytest.mark.parametrize("metric", ["impact_ratio", "precision"])
+def test_a_group_that_never_gets_an_answer_fails_its_gate(metric):
+    cases = pl.concat([answers(sex="f"), answers((0, 0, 100), (0, 0, 300), sex="m")])
+    gate = {"metric": metric, "slice": "sex", "min": 0.1}
+    found = review(cases, slices=["sex"], gates=[gate], **UNSURE)
+    assert [own["passed"] for own in found["gates"]] == [True, False]
+
+
+def test_a_projection_says_that_it_is_of_the_answered_cases():
+    found = review(answers(), deployment={"prevalence": 0.01}, **UNSURE)
+    assert "answered cases there" in finding(found, "precision-drops-in-deployment")["detail"]
+
+
+def test_a_class_behind_a_lead_in_is_offered_as_a_spelling_but_its_denial_is_not():
+    more = {("yes", "The answer is: yes"): 9, ("no", "not yes"): 40}
+    said = finding(review(pl.concat([chatty(), expanded(more)])), "answers-outside-classes")
+    lines = said["advice"].split("spec: ")[1].split(", and on")[0]
+    assert yaml.load(lines, yaml.BaseLoader) == {"answers": {"The answer is: yes": "yes"}}

@@ -117,3 +117,33 @@ def test_the_error_is_projected_to_a_stated_mix():
     mix = {"prevalence": {"low": 0.7, "medium": 0.2, "high": 0.1}}
     found = model(expanded(cells), task="ordinal", classes=LEVELS, deployment=mix)
     assert found["at_deployment"]["mae"]["value"] == pytest.approx(0.2 * 1 + 0.1 * 2)
+
+
+def test_hugging_the_middle_does_not_beat_a_model_that_is_sometimes_unsure():
+    unsure = np.where(np.roll(LUCK, 1) < 0.07, "unsure", NEAR.astype(str))
+    lazy = np.where(LUCK < 0.7, 3, STARS).astype(str)
+    found = review(rated(lazy), rated(unsure), task="ordinal", no_answer=["unsure"])
+    assert (found["conclusion"]["choice"], found["conclusion"]["basis"]) == ("B", "kappa_quadratic")
+    assert "No answer earns nothing." in found["conclusion"]["text"]
+
+
+def test_being_within_one_step_is_set_against_the_best_single_rating():
+    cells = {("low", "low"): 500, ("medium", "medium"): 200, ("high", "low"): 100}
+    (verdict,) = review(expanded(cells), task="ordinal", classes=LEVELS)["verdicts"]
+    assert "within one step on 88%, against 100% for always saying “medium”" in verdict["text"]
+
+
+@pytest.mark.parametrize(("shift", "way"), [(2, "high"), (-2, "low")])
+def test_ratings_that_are_far_off_centre_are_not_called_good(shift, way):
+    conclusion = review(rated((STARS + shift).clip(1, 5)), task="ordinal")["conclusion"]
+    assert conclusion["headline"].startswith("Of some use for rating")
+    assert conclusion["next_step"].startswith(f"Correct its bias. It rates too {way}")
+
+
+def test_a_group_that_slips_by_one_step_is_a_loss_against_the_champion():
+    team = np.where(np.roll(LUCK, 2) < 0.1, "a", "b")
+    slipped = np.where(team == "a", np.where(STARS < 5, STARS + 1, 4), STARS)
+    models = rated(STARS, team=team), rated(slipped, team=team)
+    (change,) = review(*models, task="ordinal", champion="A", slices=["team"])["changes"]
+    moved = {own["metric"]: own["after"] for own in change["groups"] if own["by"] == {"team": "a"}}
+    assert moved == {"accuracy": 0, "within_one": 1}

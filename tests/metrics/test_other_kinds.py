@@ -9,7 +9,7 @@ from scipy.special import expit
 from sklearn import metrics as sk
 from statsmodels.stats.proportion import proportion_confint
 
-from benchmarks.kinds import all_cases_truth, rating_truth, tag_truth
+from benchmarks.kinds import all_cases_truth, rating_truth, rating_truth_of_all_cases, tag_truth
 from reportgen.metrics import METRICS
 from tests.support import by_label, model, values
 
@@ -54,6 +54,16 @@ def test_metrics_of_ordered_classes(seed, k, design):
     rows = weight if design == "count" else None
     in_order = sk.confusion_matrix(y, p, labels=range(k), sample_weight=rows)
     assert found["confusion"] == in_order.tolist()
+
+
+@given(seeds, st.integers(3, 7), designs)
+def test_ordered_classes_on_all_cases(seed, k, design):
+    random = np.random.default_rng(seed)
+    y, p = np.hstack([[[0, k - 1], [0, 1]], random.integers([[k], [k + 1]], size=(2, 60))])
+    frame, keys, weight = weighed(pl.DataFrame({"truth": y, "prediction": p}), design, random)
+    found = model(frame, task="ordinal", classes=list(range(k)), no_answer="other", **keys)
+    expected = rating_truth_of_all_cases(y, p, k, weight)
+    assert {i: found["all_cases"][i]["value"] for i in expected} == exactly(expected)
 
 
 @given(seeds, st.integers(2, 19), designs)

@@ -38,9 +38,9 @@ def _conclusion(view: View, model: ModelResult) -> str:
         read = (
             "count as mistakes" if found.are_classes or model.tagging else "are read as no answer"
         )
-        answers = plural(found.distinct, "different answer")
+        ways = f", in {found.distinct:,} different answers" if found.distinct > 1 else ""
         told.append(
-            f"In {plural(found.cases, 'case')} it gives what is never a true label, in {answers}. "
+            f"In {plural(found.cases, 'case')} it gives what is never a true label{ways}. "
             f"Those {read}."
         )
     return together(*told)

@@ -168,11 +168,10 @@ def _in_numbers(view: View, followed: Projected) -> str:
     sentences, said = [], ""
     for model, found in followed:
         name, among = quoted(found.target), found.frequencies
-        opening = f"Of {among.cases:,} cases, suppose {expected(among.positives)} are {name}."
+        cases = f"{among.cases:,} {'answered ' if model.rows < model.tested else ''}cases"
+        opening = f"Of {cases}, suppose {expected(among.positives)} are {name}."
         if found.deployment_prevalence:
-            opening = (
-                f"Of {among.cases:,} cases in deployment, {expected(among.positives)} are {name}."
-            )
+            opening = f"Of {cases} in deployment, {expected(among.positives)} are {name}."
         who = model_name(model.name) if view.several_models else "The model"
         sentences += ["" if opening == said else opening, _flags(who, model, found)]
         said = opening

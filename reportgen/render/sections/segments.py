@@ -44,6 +44,9 @@ def _table(view: View, model: ModelResult) -> TextTable:
             f"{plural(extent.searched, 'case')}. The last three columns, and the sentences above, "
             f"are of {extent.held_out:,} other cases, so the search does not inflate them.",
             "A case is wrong if any of its labels is." if model.tagging else "",
+            "Only answered cases count." if model.rows < model.tested else "",
+            "The shares and rates are weighted." if model.weighted_confusion else "",
+            "A case can be in several segments." if len(model.segments) > 1 else "",
             at,
             "A rule says where, and not why.",
         ),
