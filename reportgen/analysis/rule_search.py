@@ -1,6 +1,6 @@
 """Search single conditions and pairs for the cases that went worse than they should have."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -11,7 +11,7 @@ from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.surprises import surprises
 from reportgen.stats.arrays import Array, dot
 
-MOST_RULES, MOST_DOUBTFUL = 8, 3
+MOST_RULES = 8
 FEWEST_CASES, SMALLEST_SHARE, LARGEST_SHARE = 20, 0.01, 0.8
 MARGIN = 0.2  # in log-odds: half of what matters, so that a wide and shallow gap does not lead
 PROMISING = 1.5  # standard errors beyond the margin
@@ -115,27 +115,28 @@ class Searcher:
     def strength(self, rows: Array) -> float:
         return float(self._strength(self.terms[:, rows].sum(axis=1)))
 
-    def distinct(self, rules: Sequence[Rule], *, doubtful: Collection[str]) -> list[Rule]:
-        """The best that each show something new.
-
-        A rule on a `doubtful` column may only describe hard cases, so it crowds out no other kind.
-        """
+    def distinct(
+        self, rules: Sequence[Rule], *, is_only_hard: Callable[[Rule], bool]
+    ) -> list[Rule]:
+        """The best that each show something new."""
         kept: list[tuple[Rule, Array]] = []
-        for rule in sorted((r for r in rules if r.merit > 0), key=lambda r: -r.merit)[
-            :MOST_EXAMINED
-        ]:
-            rivals = [rows for own, rows in kept if not own.is_on(doubtful)]
-            if rule.is_on(doubtful):
-                if len(kept) - len(rivals) == MOST_DOUBTFUL:
-                    continue
-                rivals = [rows for _, rows in kept]
+        covered = np.zeros(len(self.count), bool)
+        best_first = sorted((rule for rule in rules if rule.merit > 0), key=lambda r: -r.merit)
+        hardest: list[Rule] = []
+        for rule in best_first[:MOST_EXAMINED]:
             rows = rule.rows
-            is_new = not any(self._repeat(rows, other) for other in rivals)
-            if is_new and self.strength(rows & ~np.any(rivals, axis=0)) >= PROMISING:
-                kept.append((rule, rows))
+            if any(self._repeat(rows, other) for _, other in kept):
+                continue
+            if self.strength(rows & ~covered) < PROMISING:
+                continue
+            if is_only_hard(rule):  # one is enough to show it, and it must crowd out no other
+                hardest = hardest or [rule]
+                continue
+            kept.append((rule, rows))
+            covered |= rows
             if len(kept) == MOST_RULES:
                 break
-        return [rule for rule, _ in kept]
+        return [*(rule for rule, _ in kept), *hardest][:MOST_RULES]
 
     def _repeat(self, first: Array, second: Array) -> bool:
         shared, *sizes = (self.count[rows].sum() for rows in (first & second, first, second))

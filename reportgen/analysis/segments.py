@@ -12,8 +12,8 @@ from reportgen.analysis.rule_search import Rule, Searcher
 from reportgen.data.sample import Dataset, Sample, label_totals
 from reportgen.metrics import counts
 from reportgen.read.factor import Factor
-from reportgen.results import Condition, Estimate, Segment, SegmentSearch
-from reportgen.stats.arrays import Array, dot, groups, ratio
+from reportgen.results import Condition, Estimate, Segment, SegmentSearch, Task
+from reportgen.stats.arrays import Array, dot, groups, ratio, tally
 from reportgen.stats.design import Design
 from reportgen.stats.linearised import mean_of
 from reportgen.stats.two_by_two import Rate
@@ -22,6 +22,7 @@ from reportgen.wording.groups import where
 FEWEST_CASES = 100  # in each part
 MORE_MISTAKES = 1.64  # standard errors
 PLAIN, APART = 3.0, 2.0  # the surprise of a plain fault, and that needed of a rule without it
+FAR_WORSE = 0.1  # than guessing, in informedness or accuracy
 SORTS = 0.3  # the spread of the classes' log-odds over a feature's bins
 
 
@@ -57,7 +58,10 @@ def search(evaluation: Evaluation, data: Dataset, *, followed: int) -> Searched 
     by_labels = asked.band_edges is None or not asked.scores_decide
     sorting = {own.column for own in features if by_labels and _sorts_classes(own, searched)}
     searcher = Searcher(searched)
-    rules = searcher.distinct(list(searcher.rules(features)), doubtful=sorting)
+    rules = searcher.distinct(
+        list(searcher.rules(features)),
+        is_only_hard=lambda rule: rule.is_on(sorting) and not _is_past_saving(searched, rule.rows),
+    )
     measured = (
         _measured(conditions, sample, held_out, asked, sorts_classes=rule.is_on(sorting))
         for rule, conditions in _borne_out(rules, held_out)
@@ -84,18 +88,32 @@ def _borne_out(
     for rule in rules:
         conditions = [own.condition(position) for own, position in rule.parts]
         inside = meeting(sample, conditions)
-        if not _is_higher(losses, inside, sample.design):
+        if not _is_higher(losses, inside, sample.design, by=0):
             continue
         judge = judge or Searcher(rest)
-        strength = judge.strength(inside[left])
-        if rest is not held_out and not (
-            strength >= APART and _is_higher(losses[left], inside[left], rest.sample.design)
-        ):
+        strength, is_first = judge.strength(inside[left]), rest is held_out
+        by = 0 if strength >= PLAIN and is_first else MORE_MISTAKES
+        is_higher = _is_higher(losses[left], inside[left], rest.sample.design, by=by)
+        if not (is_higher and (is_first or strength >= APART)):
             continue
         yield rule, conditions
         if strength >= PLAIN:
             left = left[~inside[left]]
             rest, judge = held_out.of_rows(left), None
+
+
+def _is_past_saving(evaluation: Evaluation, rows: Array) -> bool:
+    """Whether it does far worse there than guessing or, of several classes, than naming one."""
+    sample = evaluation.sample
+    if sample.truth.ndim > 1:
+        return False
+    count = rows * (1.0 if sample.design.count is None else sample.design.count)
+    sizes, hits = (
+        tally(sample.truth, evaluation.classes, count * own) for own in (1, sample.is_right)
+    )
+    if evaluation.task is Task.BINARY:
+        return bool(ratio(hits, sizes).sum() < 1 - FAR_WORSE)
+    return bool(hits.sum() < sizes.max() - FAR_WORSE * sizes.sum())
 
 
 def _sorts_classes(feature: Binned, evaluation: Evaluation) -> bool:
@@ -146,12 +164,13 @@ def _measured(
     )
 
 
-def _is_higher(losses: Array, inside: Array, design: Design) -> bool:
+def _is_higher(losses: Array, inside: Array, design: Design, *, by: float) -> bool:
+    """Inside than elsewhere, by so many standard errors."""
     if inside.all() or not inside.any():
         return False
     centred = (own - mean_of(own, design)[0] for own in (losses, inside.astype(float)))
     covariance, influence = mean_of(np.multiply(*centred), design)
-    return bool(covariance > MORE_MISTAKES * np.sqrt(design.variance(influence)))
+    return bool(covariance > by * np.sqrt(design.variance(influence)))
 
 
 def _mistakes(evaluation: Evaluation, rows: Array) -> Estimate:

@@ -155,7 +155,7 @@ CHECK = Check(
     explanation=(
         "Searches single conditions on `features`, and pairs of them, on half of the cases. The "
         "best rules are put to the other half, where each is judged as `weak-slice` judges a "
-        "group, and must also have clearly more mistakes than the rest. Cases that are only "
+        "group, and must also have more mistakes than the rest. Cases that are only "
         "harder, as the scores admit, raise nothing. `segments: false` skips the search."
     ),
     limits=weak_slice.LIMITS,
