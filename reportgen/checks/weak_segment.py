@@ -24,6 +24,7 @@ from reportgen.wording.segments import in_figures
 
 ID = "weak-segment"
 MOST_SEGMENTS = 5
+LIKE_THE_WHOLE = 1.5  # times the overall calibration error
 # A search is said to have found nothing only if it would have found a segment like this one.
 SOUGHT_SHARE, SOUGHT_ODDS, FOUND_FROM = 0.05, 3, 7.0  # the last in standard errors
 
@@ -74,8 +75,16 @@ def only_confirmed(analysis: Analysis, limits: Limits) -> Analysis:
     return replace(analysis, models=tuple(map(narrowed, analysis.models)))
 
 
+def _is_like_the_whole(given: CheckInput, segment: Segment, look: Look) -> bool:
+    """Whether its probabilities are off by little more than the model's are overall."""
+    own, overall = segment.held_out.calibration, given.model.metrics.get("ece")
+    if not (own and overall and look.kind in weak_slice.OPPOSITE):
+        return False
+    return abs(own.observed - own.expected) <= LIKE_THE_WHOLE * overall.value
+
+
 def _causes(given: CheckInput, found: Sequence[tuple[Segment, Look]]) -> list[str]:
-    """Besides a weak slice's usual ones: that very slice, or a column that gives the answer."""
+    """Besides a weak slice's: that very slice, a column that gives the answer, or the whole."""
     causes = set.intersection(*(weak_slice.causes_of(given, look) for _, look in found))
     of_slices = CheckInput.of("weak-slice", given.analysis, given.model, given.all_limits)
     looks = count_looks(given.model.slices)
@@ -93,6 +102,8 @@ def _causes(given: CheckInput, found: Sequence[tuple[Segment, Look]]) -> list[st
         for check, columns in told.items()
         if all(columns & {*own.columns} for own, _ in found)
     }
+    if all(_is_like_the_whole(given, *each) for each in found):
+        causes.add("miscalibrated")
     return sorted(causes)
 
 
@@ -159,7 +170,12 @@ CHECK = Check(
         "harder, as the scores admit, raise nothing. `segments: false` skips the search."
     ),
     limits=weak_slice.LIMITS,
-    explained_by=[*weak_slice.CHECK.explained_by, "weak-slice", "feature-leaks-label"],
+    explained_by=[
+        *weak_slice.CHECK.explained_by,
+        "weak-slice",
+        "feature-leaks-label",
+        "miscalibrated",
+    ],
     section="segments",
     step="Find out why one kind of case is served worse, or handle it another way.",
     tasks=ANY_TASK,

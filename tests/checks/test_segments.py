@@ -183,5 +183,13 @@ def test_no_pass_is_given_for_a_feature_that_could_not_be_searched():
 
 
 def test_a_phrase_among_many_short_values_is_not_quoted():
-    said = np.where(BY_PHONE, "call the private line now", (np.arange(ROWS) % 300).astype(str))
+    said = np.where(BY_PHONE, "call the private line now", [f"k{i % 300}" for i in range(ROWS)])
     assert "private" not in json.dumps(searched(erring(BY_PHONE, message=said)))
+
+
+@pytest.mark.parametrize(("share", "covered_by"), [(0.1, None), (0.75, "miscalibrated")])
+def test_a_segment_that_is_as_far_off_as_the_whole_is_told_with_it(share, covered_by):
+    chance, is_weak = expit(2 * FEATURES["noise"] - 1.5), FEATURES["amount"] < 1000 * share
+    truth = (expit(2 * FEATURES["noise"] - 1.5 + 2.5 * is_weak) > LUCK) * 1
+    found = searched(pl.DataFrame({"truth": truth, "score": chance} | FEATURES))
+    assert finding(found, "weak-segment")["covered_by"] == covered_by
