@@ -215,7 +215,8 @@ def test_every_check_fires_in_some_scenario():
     assert {check for s in SCENARIOS for check in s.fires} | of_answers == catalogue().keys()
     of_several = {c.id for c in catalogue().values() if Task.MULTICLASS in c.tasks}
     fired = {check for s in SCENARIOS if s.classes > 2 for check in s.fires}
-    assert fired == of_several - NEEDS_TWO_CLASSES - {"low-coverage", "answers-outside-classes"}
+    need_unusable_answers = {"low-coverage", "answers-outside-classes", "over-capacity"}
+    assert fired == of_several - NEEDS_TWO_CLASSES - need_unusable_answers
 
 
 @each(s for s in SCENARIOS if s.name in ("two sound models", "three classes, everything"))
