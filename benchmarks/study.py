@@ -137,6 +137,11 @@ rule, {segments.OVERLAP:.0%} meet both. There are {SOUND_RUNS} sound reports for
 
 {table(segment_header, map(_segment_row, segments.SOUND, searched))}
 
+The last column is the hard one. From labels alone, a segment on an input cannot be told from
+cases that are only hard, so it is [left open](errors.md#what-the-errors-have-in-common). With
+scores it can be missed where its cases are easy ones: even with the fault, it then has few more
+mistakes than the rest.
+
 ## Change gates
 
 The gate is `{{metric: recall, against: …, worse_by: 3%}}`, on the estimate and with `use: bound`.

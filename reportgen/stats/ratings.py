@@ -12,6 +12,8 @@ from reportgen.stats.design import Design
 from reportgen.stats.intervals import Level
 from reportgen.stats.linearised import Linearised, mean_of, share_of, unbiased, variance_of_a_loss
 
+FAR = 0.75  # of the scale
+
 
 @dataclass(frozen=True, kw_only=True)
 class Ratings:
@@ -36,11 +38,11 @@ class Ratings:
         """What one more large error adds to a mean loss.
 
         A few errors across the scale can hold much of that mean, and a sample may lack them. So
-        it is no smaller than an error across half the scale.
+        it is no smaller than a far error.
         """
         losses = np.abs(self.errors) ** power
         usual = self.design.total(losses**2) / (self.design.total(losses) or 1)
-        return float(max(usual, ((self.classes - 1) / 2) ** power)) / self._cases
+        return float(max(usual, (FAR * (self.classes - 1)) ** power)) / self._cases
 
     def _of_a_loss(self, mean: float, influence: Array, step: float) -> Interval:
         variance = variance_of_a_loss(influence, self.design)
