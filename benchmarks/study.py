@@ -52,7 +52,8 @@ def main():
         jobs = (pool.map(_sound, faults.SOUND), pool.map(_fault, range(len(faults.FAULTS))))
         alarms, detected, gated = map(list, (*jobs, pool.map(_gate, changes.GATE_SETTINGS)))
         searched = list(pool.map(_segments, segments.SOUND))
-    segment_alarms = max(alarms for alarms, _ in searched)
+    elsewhere = (np.mean(["weak-segment" in checks for checks in runs]) for runs in alarms)
+    segment_alarms = max(*elsewhere, *(share for share, _ in searched))
     segments_found = min(share for _, found in searched for share in found)
     false_passes = max(at_the_margin[1] for _, at_the_margin, _ in gated)
     rates = [np.mean([bool(checks) for checks in runs]) for runs in alarms]
