@@ -22,6 +22,7 @@ from reportgen.read.typed import (
 )
 
 BUFFER_BYTES = 1 << 20
+OPEN_COLUMNS = 100  # of a Parquet file, each of which holds megabytes
 # Text that takes less room than this in each row is a few labels, and is quicker to read as codes.
 CODED_CELL_BYTES = 2
 
@@ -78,7 +79,9 @@ def open_parquet(file: InputFile) -> Part:
                 raise ValueError("rows are missing")
 
     heavy = {i for i, name in enumerate(names) if cell_bytes[name] > HEAVY_CELL_BYTES}
-    return typed_part(read, names, label=file.label, format="Parquet", heavy=heavy)
+    return typed_part(
+        read, names, label=file.label, format="Parquet", heavy=heavy, most_open=OPEN_COLUMNS
+    )
 
 
 def _cell_bytes(metadata: Any, paths: Sequence[Sequence[str]]) -> Counter[str]:

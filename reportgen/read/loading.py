@@ -2,10 +2,10 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -23,7 +23,7 @@ from reportgen.read.collectors import (
 from reportgen.read.contents import Contents, LoadedTable, Stretch, place_of, value_error
 from reportgen.read.numbers import Ambiguous
 from reportgen.read.origin import InputFile
-from reportgen.read.part import Ending
+from reportgen.read.part import Batch, Ending, Part
 from reportgen.read.table import Request, Table, ValueKind
 from reportgen.read.times import TimeParser
 from reportgen.read.values import as_text
@@ -87,43 +87,26 @@ def _only_joins_labels(table: Table, wanted: Sequence[tuple[str, ValueKind]]) ->
     return not any(column.str.contains(r"^[\[({]").any() for column in table.head)
 
 
+def _passes(table: Table, names: Sequence[str]) -> list[Sequence[str]]:
+    """The columns to read together."""
+    most = min((part.most_open or len(names) for part in table.parts), default=len(names))
+    if len(names) <= most:
+        return [names]
+    return [names[start : start + most] for start in range(0, len(names), most)]
+
+
 def _load(table: Table, wanted: Sequence[tuple[str, ValueKind]]) -> LoadedTable:
     collectors = {(name, kind): _collector(table, kind) for name, kind in wanted}
-    rows, part_rows, frame_hash = 0, Counter[str](), _FrameHash()
-    stretches: list[Stretch] = []
-    endings: list[Ending] = []
-    keeps_empty = _only_joins_labels(table, wanted)
-
-    def unclear(name: str, error: Ambiguous, *, first_row: int = 0) -> DataError:
-        return value_error(place_of(first_row + error.row, stretches, table), name, error.message)
-
+    keeps_empty, frame_hash = _only_joins_labels(table, wanted), _FrameHash()
+    values: dict[tuple[str, ValueKind], Any] = {}
     with ThreadPoolExecutor(1) as background:
         hashes = {f.label: background.submit(_fingerprint_of, f) for f in table.origin.files}
-        names = list(dict.fromkeys(name for name, _ in wanted))
-        for part, batch in _read_ahead(table.batches(names, keep_empty=keeps_empty)):
-            if isinstance(batch, Ending):
-                endings.append(batch)
-                continue
-            stretches.append(Stretch(first_row=rows, part=part, lines=batch.lines))
-            for (name, _), collector in collectors.items():
-                try:
-                    collector.add(batch.frame[name])
-                except Ambiguous as error:
-                    raise unclear(name, error, first_row=rows) from None
-            rows += batch.frame.height
-            part_rows[part.label] += batch.frame.height
-            if not hashes:
-                frame_hash.add(batch.frame)
-    if not rows:
-        raise DataError(
-            f"{table.label}: the file has a header but no rows. Export the predictions again."
-        )
-    values = {}
-    for (name, kind), collector in collectors.items():
-        try:
-            values[name, kind] = collector.finish()
-        except Ambiguous as error:
-            raise unclear(name, error) from None
+        for names in _passes(table, list(dict.fromkeys(name for name, _ in wanted))):
+            among = set(names)
+            own = {key: collector for key, collector in collectors.items() if key[0] in among}
+            read = _Pass(table, own, None if hashes else frame_hash)
+            values |= read.through(table.batches(names, keep_empty=keeps_empty))
+    rows, endings = read.part_rows.total(), read.endings
     remarks = [*table.remarks, *(remark for part in table.parts for remark in part.remarks)]
     remarks += [remark for ending in endings for remark in ending.remarks]
     remarks += [r for (name, _), collector in collectors.items() for r in collector.remarks(name)]
@@ -134,11 +117,11 @@ def _load(table: Table, wanted: Sequence[tuple[str, ValueKind]]) -> LoadedTable:
         table=table,
         rows=rows,
         values=values,
-        stretches=stretches,
+        stretches=read.stretches,
         ends_mid_line=bool(endings) and endings[-1].mid_line,
         keeps_empty=keeps_empty,
         inputs=[
-            Input(path=label, sha256=digest, bytes=size, rows=part_rows[label])
+            Input(path=label, sha256=digest, bytes=size, rows=read.part_rows[label])
             for label, (digest, size) in prints.items()
         ],
         summary=table.note("read", _what_was_read(table, rows)),
@@ -165,6 +148,56 @@ class _FrameHash:
 
     def result(self) -> tuple[str, int]:
         return self.digest.hexdigest(), self.size
+
+
+class _Pass:
+    """One reading of a table, which feeds some collectors."""
+
+    def __init__(
+        self,
+        table: Table,
+        collectors: Mapping[tuple[str, ValueKind], Collector | TimeParser],
+        frame_hash: _FrameHash | None,
+    ) -> None:
+        self.table, self.collectors, self.frame_hash = table, collectors, frame_hash
+        self.part_rows = Counter[str]()
+        self.stretches: list[Stretch] = []
+        self.endings: list[Ending] = []
+
+    def through(
+        self, batches: Iterator[tuple[Part, Batch | Ending]]
+    ) -> dict[tuple[str, ValueKind], Any]:
+        rows = 0
+        for part, batch in _read_ahead(batches):
+            if isinstance(batch, Ending):
+                self.endings.append(batch)
+                continue
+            self.stretches.append(Stretch(first_row=rows, part=part, lines=batch.lines))
+            for (name, _), collector in self.collectors.items():
+                try:
+                    collector.add(batch.frame[name])
+                except Ambiguous as error:
+                    raise self._unclear(name, error, first_row=rows) from None
+            rows += batch.frame.height
+            self.part_rows[part.label] += batch.frame.height
+            if self.frame_hash:
+                self.frame_hash.add(batch.frame)
+        if not rows:
+            raise DataError(
+                f"{self.table.label}: the file has a header but no rows. Export the predictions "
+                "again."
+            )
+        return {key: self._finished(key[0], own) for key, own in self.collectors.items()}
+
+    def _finished(self, name: str, collector: Collector | TimeParser) -> Any:
+        try:
+            return collector.finish()
+        except Ambiguous as error:
+            raise self._unclear(name, error) from None
+
+    def _unclear(self, name: str, error: Ambiguous, *, first_row: int = 0) -> DataError:
+        place = place_of(first_row + error.row, self.stretches, self.table)
+        return value_error(place, name, error.message)
 
 
 def _read_ahead(batches: Iterator[T]) -> Iterator[T]:

@@ -53,6 +53,7 @@ class Part:
     separator: str | None = None
     sheet: str | None = None
     headless: bool = False
+    most_open: int | None = None  # the columns to read at once, where each one takes much room
     remarks: tuple[str, ...] = ()
     notices: Callable[[], Sequence[str]] = tuple  # an Ending's, for a reading that fails before it
 

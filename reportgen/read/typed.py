@@ -34,6 +34,7 @@ def typed_part(
     format: str,
     heavy: Collection[int] = (),
     headless: bool = False,
+    most_open: int | None = None,
 ) -> Part:
     """The columns at the `heavy` positions are left alone until they are asked for."""
     names = column_names(stored_names, label)
@@ -42,7 +43,7 @@ def typed_part(
     @cache
     def head() -> pl.DataFrame:
         light = [position for position in range(len(names)) if position not in heavy]
-        found = _first_rows(read, light, head_rows(len(names) or 1))
+        found = _first_rows(read, light, head_rows(len(names) or 1), most_open or len(names))
         if light and not found:
             next(batches([names[light[0]]]), None)  # says why nothing can be read
         height = max(map(len, found.values()), default=0)
@@ -68,7 +69,13 @@ def typed_part(
             raise DataError(f"{label}, column {name}: {error.problem}") from None
 
     return Part(
-        label=label, format=format, names=names, head=head, batches=batches, headless=headless
+        label=label,
+        format=format,
+        names=names,
+        head=head,
+        batches=batches,
+        headless=headless,
+        most_open=most_open,
     )
 
 
@@ -80,16 +87,26 @@ def require_few_enough_rows(rows: int, label: str) -> None:
         )
 
 
-def _first_rows(read: ColumnReader, positions: Sequence[int], rows: int) -> dict[int, pl.Series]:
-    """Of the columns that can be read. Those that cannot are found by halving."""
+def _first_rows(
+    read: ColumnReader, positions: Sequence[int], rows: int, most: int
+) -> dict[int, pl.Series]:
+    """Of the columns that can be read, at `most` so many at once. Those that cannot are found by halving."""
+
+    def in_halves() -> dict[int, pl.Series]:
+        half = len(positions) // 2
+        first, second = (
+            _first_rows(read, own, rows, most) for own in (positions[:half], positions[half:])
+        )
+        return first | second
+
     if not positions:
         return {}
+    if len(positions) > most:
+        return in_halves()
     try:
         columns = next(read(positions, rows), [])
     except (UnreadableColumn, DataError):
-        if (half := len(positions) // 2) == 0:
-            return {}
-        return _first_rows(read, positions[:half], rows) | _first_rows(read, positions[half:], rows)
+        return in_halves() if len(positions) > 1 else {}
     first = (column.head(rows) for column in columns)
     return {
         position: column.clear(len(column)) if _holds_documents(column) else column

@@ -9,6 +9,7 @@ import pytest
 from scipy.special import expit
 from sklearn import metrics as sk
 
+import reportgen
 from tests.support import (
     by_label,
     expanded,
@@ -259,3 +260,14 @@ def test_labels_alone_are_not_ranked_above_scores_at_an_assumed_threshold():
     found = review(by_label(y=TRUTH.astype(int), pred=GIVEN.astype(int)), timid, **TASK)
     assert found["conclusion"]["headline"] == "The models cannot be compared yet."
     assert found["conclusion"]["next_step"].startswith("Choose a threshold for B")
+
+
+def test_a_parquet_file_with_hundreds_of_columns_is_read_whole():
+    random = np.random.default_rng(1)
+    truth, scores = random.random((300, 150)) < 0.2, random.random((300, 150))
+    by_label(y=truth.astype(int), p=scores).write_parquet("wide.parquet")
+    found = reportgen.build({"models": [{"file": "wide.parquet"}]} | TASK).to_dict()
+    assert found["models"][0]["metrics"]["roc_auc_macro"]["value"] == pytest.approx(
+        sk.roc_auc_score(truth, scores)
+    )
+    assert [own["rows"] for own in found["provenance"]["inputs"] if own["rows"]] == [300]
