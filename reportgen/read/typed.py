@@ -90,7 +90,7 @@ def require_few_enough_rows(rows: int, label: str) -> None:
 def _first_rows(
     read: ColumnReader, positions: Sequence[int], rows: int, most: int
 ) -> dict[int, pl.Series]:
-    """Of the columns that can be read, at `most` so many at once. Those that cannot are found by halving."""
+    """Of the columns that can be read, `most` at a time. Those that cannot are found by halving."""
 
     def in_halves() -> dict[int, pl.Series]:
         half = len(positions) // 2
