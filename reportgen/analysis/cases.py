@@ -205,14 +205,15 @@ class _Picker:
         if (by_label := self.sample.label_scores) is None:
             score = np.nan if self.scores is None else self.scores[row]
             return float(score) if np.isfinite(score) else None, ""
-        if label is not None:
-            score = by_label[np.array([row])].of(label)[0]
-            return float(score) if np.isfinite(score) else None, ""
-        furthest, worst = self._worst_labels
-        if not np.isfinite(furthest[row]):
-            return None, ""
-        score = by_label[np.array([row])].of(worst[row])[0]
-        return float(score), f"; the score is for {self.classes[worst[row]]}"
+        whose = ""
+        if label is None:
+            furthest, worst = self._worst_labels
+            if not np.isfinite(furthest[row]):
+                return None, ""
+            label = int(worst[row])
+            whose = f"; the score is for {self.classes[label]}"
+        score = by_label[np.array([row])].of(label)[0]
+        return float(score) if np.isfinite(score) else None, whose
 
     def described(self, picks: Iterator[Pick], places: Places) -> Iterator[tuple[int, CaseToOpen]]:
         sample = self.sample

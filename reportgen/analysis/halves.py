@@ -18,7 +18,7 @@ KEY_FEATURES = 8  # enough to tell rows apart
 def dealt(sample: Sample, seed: int) -> tuple[Sample, Sample]:
     """A subject or a copy is never on both sides. Subjects aside, the rows' order is immaterial."""
     shares = [min(0.5, most / len(sample)) for most in (MOST_SEARCHED, MOST_HELD_OUT)]
-    count = np.ones(len(sample)) if sample.design.count is None else sample.design.count
+    count = sample.row_cases
     if sample.design.cluster is None:
         keys, common = _keys(sample, count)
     else:
@@ -68,7 +68,7 @@ def _by_count(
         if numbers is not None:
             keys = paired_hash(keys, features.keys(numbers.reshape(len(sample), -1)[:, 0]))
     order = np.argsort(keys, kind="stable")
-    count = np.ones(len(sample)) if sample.design.count is None else sample.design.count[order]
+    count = sample.row_cases[order]
     _, starts, kind = np.unique(keys[order], return_index=True, return_inverse=True)
     totals, before = np.add.reduceat(count, starts), np.cumsum(count) - count
     before -= before[starts][kind]

@@ -45,7 +45,7 @@ def headline_without(evaluation: Evaluation, unwanted: Array) -> Metrics:
 def _by_class(
     sample: Sample, alike: Lookalikes, units: Array, labels: Sequence[str]
 ) -> Iterator[ClassMatches]:
-    count = np.ones(len(sample)) if sample.design.count is None else sample.design.count
+    count = sample.row_cases
     matched, chance = count * alike.found[0], count * alike.found[1:].mean(axis=0)
     for label in np.unique(sample.truth):
         own = sample.truth == label

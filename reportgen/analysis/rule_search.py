@@ -40,7 +40,7 @@ class Searcher:
 
     def __init__(self, evaluation: Evaluation) -> None:
         design, losses = evaluation.sample.design, evaluation.losses
-        self.count = count = np.ones(len(losses)) if design.count is None else design.count
+        self.count = count = evaluation.sample.row_cases
         self.surprises = list(surprises(evaluation, count))
         # Under weights, a few rows can stand for many cases.
         self.fewest = max(FEWEST_CASES, SMALLEST_SHARE * count.sum() * (design.weight is None))

@@ -107,7 +107,7 @@ def _is_past_saving(evaluation: Evaluation, rows: Array) -> bool:
     sample = evaluation.sample
     if sample.truth.ndim > 1:
         return False
-    count = rows * (1.0 if sample.design.count is None else sample.design.count)
+    count = rows * sample.row_cases
     sizes, hits = (
         tally(sample.truth, evaluation.classes, count * own) for own in (1, sample.is_right)
     )
@@ -119,7 +119,7 @@ def _is_past_saving(evaluation: Evaluation, rows: Array) -> bool:
 def _sorts_classes(feature: Binned, evaluation: Evaluation) -> bool:
     """Whether both the truth and the prediction follow it, as they do a model's own input."""
     sample, k = evaluation.sample, evaluation.classes
-    count = np.ones(len(sample)) if sample.design.count is None else sample.design.count
+    count = sample.row_cases
     bins = [rows for _, rows in groups(feature.codes, feature.size)]
     sizes = np.array([count[rows].sum() for rows in bins])
 

@@ -86,6 +86,11 @@ class Sample:
         return len(self) if self.design.count is None else int(self.design.count.sum())
 
     @property
+    def row_cases(self) -> Array:
+        """How many cases each row holds."""
+        return np.ones(len(self)) if self.design.count is None else self.design.count
+
+    @property
     def is_right(self) -> Array:
         return same_labels(self.truth, self.predicted)
 
