@@ -35,9 +35,12 @@ def _file(name, make):
     if not path.exists():
         WORK.mkdir(exist_ok=True)
         table, partial = make().lazy(), WORK / "partial"
-        table.sink_parquet(partial) if path.suffix == ".parquet" else table.sink_csv(
-            partial, float_precision=8
-        )
+        if path.suffix == ".parquet":
+            table.sink_parquet(partial)
+        elif path.suffix == ".json":
+            table.collect().write_json(partial)
+        else:
+            table.sink_csv(partial, float_precision=8)
         partial.rename(path)
     return path
 
@@ -67,7 +70,7 @@ def with_models(count, rows=1_000_000):
             **{f"m{i}": expit(odds + random.normal(0, 0.1 * i, rows)) for i in range(count)}
         )
 
-    path = _file(f"models-{count}.csv", make)
+    path = _file(f"models-{count}-{rows}.csv", make)
     return spec(
         path,
         [{"name": f"m{i}", "file": path.name, "columns": {"score": f"m{i}"}} for i in range(count)],
@@ -75,7 +78,7 @@ def with_models(count, rows=1_000_000):
 
 
 def with_slices(count, rows=1_000_000):
-    return spec(_file(f"slices-{count}.csv", lambda: _cases(0, rows, count)))
+    return spec(_file(f"slices-{count}-{rows}.csv", lambda: _cases(0, rows, count)))
 
 
 def with_classes(count, rows=20_000):
@@ -123,7 +126,7 @@ def with_labels(form, count=1000, rows=100_000):
     return spec(_file(name, make), task="multilabel", slices=[])
 
 
-def with_features(*, segments, count=50, rows=1_000_000):
+def with_features(count, rows=1_000_000, *, segments=True):
     """A fifth of the features are categories. In 5% of the cases the scores are noise."""
 
     def make():
@@ -135,5 +138,5 @@ def with_features(*, segments, count=50, rows=1_000_000):
         noise = pl.when(pl.col("x1") > 1.645).then(pl.col("score").reverse()).otherwise("score")
         return cases.with_columns(**numbers).with_columns(*kinds, score=noise)
 
-    path, features = _file(f"features-{count}.csv", make), [f"x{i}" for i in range(count)]
-    return spec(path, name=f"segments-{segments}", features=features, segments=segments)
+    path, features = _file(f"features-{count}-{rows}.csv", make), [f"x{i}" for i in range(count)]
+    return spec(path, name=f"{path.stem}-{segments}", features=features, segments=segments)

@@ -4,13 +4,16 @@ What a command prints is held until it ends. So a stream that fails cannot stop 
 its status, and no text reaches a terminal uncleaned, whoever printed it.
 """
 
+import atexit
 import contextlib
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn, TextIO
 
+from reportgen import press
 from reportgen.errors import printable
 from reportgen.terminal import DONE, NO_OUTPUT, STOPPED, Finished, explained
 
@@ -23,24 +26,31 @@ def main() -> NoReturn:
     arguments = sys.argv[1:]
     if sys.platform == "win32":  # whose shells leave ~ to the program
         arguments = list(map(os.path.expanduser, arguments))
-    app(arguments)
+    # No sum goes through BLAS, whose idle threads would take turns from the second process.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(press.COLLECT_AFTER)
+    atexit.register(gc.freeze)  # or Python would search every object for cycles as it exits
+    with press.started() if arguments[:1] == ["build"] else contextlib.nullcontext() as second:
+        app(arguments, second=second)
 
 
-def app(arguments: Sequence[str], prog_name: str = "reportgen") -> NoReturn:
+def app(
+    arguments: Sequence[str], prog_name: str = "reportgen", second: press.Press | None = None
+) -> NoReturn:
     output, errors = io.StringIO(), io.StringIO()
     with contextlib.redirect_stdout(output), contextlib.redirect_stderr(errors):
-        status = _run(arguments, prog_name)
+        status = _run(arguments, prog_name, second)
     if loss := _emit(output.getvalue(), sys.stdout):
         print(f"error: standard output cannot be written ({loss}).", file=errors)
     lost = _emit(errors.getvalue(), sys.stderr) or loss
     sys.exit(NO_OUTPUT if lost and status == DONE else status)
 
 
-def _run(arguments: Sequence[str], prog_name: str) -> int:
+def _run(arguments: Sequence[str], prog_name: str, second: press.Press | None) -> int:
     try:
         from reportgen.commands import commands
 
-        commands(list(arguments), prog_name=prog_name)
+        commands(list(arguments), prog_name=prog_name, obj=second)
     except Finished as finished:
         return finished.status
     except SystemExit as stop:  # Typer's, after --help, a wrong option or Ctrl-C

@@ -82,6 +82,7 @@ def _options(
 
 @commands.command()
 def build(
+    context: typer.Context,
     *,
     inputs: Annotated[
         list[Path],
@@ -113,6 +114,8 @@ def build(
         from reportgen.report import parse_formats
 
         chosen, top = parse_formats(formats), direct(out or Path("out"))
+        if press := context.obj:
+            press.expect(chosen)
         columns = _given(truth=truth, prediction=prediction, score=score, confidence=confidence)
         specs = _specs(
             list(_with_specs_found(inputs)),
@@ -133,7 +136,9 @@ def build(
         }
         lines = [line for report in reports.values() for line in report._account()]
         index = index_address(top) if several else ""
-        parcels = [r._parcel(folder, chosen, index=index) for folder, r in reports.items()]
+        parcels = [
+            r._parcel(folder, chosen, index=index, press=press) for folder, r in reports.items()
+        ]
         receipt = deliver(parcels, index_pages(top, parcels, chosen) if several else None)
     failed = [report._results for report in reports.values() if not report.passed]
     if quiet:

@@ -13,9 +13,9 @@ from reportgen.output.atomic import direct
 from reportgen.output.delivery import Parcel, deliver
 from reportgen.output.inputs import Inputs
 from reportgen.output.names import FORMATS as FORMATS
+from reportgen.press import PAGED, Press
 from reportgen.render import cases_csv, console, metrics_csv
 from reportgen.render.absences import absences
-from reportgen.render.stamp import stamped
 from reportgen.render.theme import ThemeFiles
 from reportgen.results import CaseToOpen, Results, store
 from reportgen.stored import MISFIT
@@ -104,7 +104,9 @@ class Report:
 
         return Document(View(results=self._results, files=self._files))
 
-    def _parcel(self, folder: Path, formats: Sequence[str], *, index: str = "") -> Parcel:
+    def _parcel(
+        self, folder: Path, formats: Sequence[str], *, index: str = "", press: Press | None = None
+    ) -> Parcel:
         """`index` is the address of a page that lists this report, if one is written."""
         if "cases" in formats and self._cases is None:
             raise SpecError(
@@ -113,12 +115,15 @@ class Report:
             )
         made: dict[str, dict[str, bytes]] = {}
         failures = []
+        if press:
+            press.take(self._results, self._files)
         # The page comes last, as it links only to files that could be made.
-        for name in sorted(formats, key=lambda name: name == "html"):
+        for name in sorted(formats, key=lambda name: (name == "html", name in PAGED)):
             self._progress(f"Writing {name}")
             beside = {words: FORMATS[kind] for kind, words in LINKED.items() if kind in made}
+            beside |= {"All reports": index} if index else {}
             try:
-                made[name] = self._render(name, beside | ({"All reports": index} if index else {}))
+                made[name] = self._render(name, beside, press)
             except OutputError as error:
                 failures.append(f"No {name} was written. {error}")
                 if os.path.lexists(folder / FORMATS[name]):
@@ -149,7 +154,9 @@ class Report:
                 raise
             raise self._stored.damaged(MISFIT) from error
 
-    def _render(self, name: str, beside: Mapping[str, str] | None = None) -> dict[str, bytes]:
+    def _render(
+        self, name: str, beside: Mapping[str, str] | None = None, press: Press | None = None
+    ) -> dict[str, bytes]:
         if name == "json":
             return {FORMATS[name]: self._json}
         if name == "cases" and self._cases:
@@ -157,16 +164,9 @@ class Report:
         with self._blaming_the_file():
             if name == "csv":
                 return {FORMATS[name]: metrics_csv.render(self._results)}
-            from reportgen.render import html, markdown, pdf, pull_request
+            beside, record = beside or {}, self._json if name == "pdf" else b""
+            if press and (files := press.pages(name, beside, record)):
+                return files
+            from reportgen.output import paged
 
-            if name == "markdown":
-                return markdown.render(self._document)
-            if name == "summary":
-                return {FORMATS[name]: pull_request.render(self._document.view).encode()}
-            if name == "pdf":
-                return {FORMATS[name]: pdf.render(self._document, self._json)}
-            if name == "fragment":  # where it will be included, and so any address, is unknown
-                page = html.page(self._document, "fragment")
-            else:
-                page = html.page(self._document, "screen", beside=beside)
-            return {FORMATS[name]: stamped(page, name, self._results).encode()}
+            return paged.render(self._document, name, beside=beside, record=record)

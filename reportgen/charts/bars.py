@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from reportgen.charts import style
 from reportgen.charts.style import Pen, label, text_width
@@ -19,13 +19,13 @@ class Bar:
     pen: Pen
 
 
-def bars(rows: Sequence[Bar], *, among: Sequence[Bar] = (), top: float = 0) -> Figure:
+def bars(rows: Sequence[Bar], *, among: Sequence[Bar] = (), top: float = 0) -> Axes:
     """`among` holds all the bars of a chart that spans several panels, for a common scale."""
     among = among or rows
     left = min(max(text_width(row.name) for row in among) + 6, 110)
     right = max(text_width(row.text) for row in among) + 6
     step = max(ROW, style.height_of((row.name for row in among), left - 5) + 3)
-    figure, axes = style.panel(
+    axes = style.panel(
         height=step * len(rows) + 4, left=left, right=right, bottom=2, top=2, baseline=False
     )
     axes.set_xlim(0, top or max(row.value for row in among) or 1)
@@ -38,4 +38,4 @@ def bars(rows: Sequence[Bar], *, among: Sequence[Bar] = (), top: float = 0) -> F
         )
         style.row_name(axes, 0, y, row.name, width=left - 5)
         label(axes, row.value, y, row.text, dx=3, align="left")
-    return figure
+    return axes

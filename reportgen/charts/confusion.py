@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
@@ -46,7 +45,7 @@ def grid(model: ModelResult, classes: Sequence[str], shown: Sequence[int]) -> Gr
     return Grid(rows=names, columns=columns, counts=narrowed(counts), shares=narrowed(shares))
 
 
-def matrix(cells: Grid, *, pen: Pen) -> Figure:
+def matrix(cells: Grid, *, pen: Pen) -> Axes:
     across, down = len(cells.columns), len(cells.rows)
     font = {2: 12.0, 3: 10.0}.get(across, 8.5)
     texts = [[f"{n:,}" for n in row] for row in cells.counts.tolist()]
@@ -68,7 +67,7 @@ def matrix(cells: Grid, *, pen: Pen) -> Figure:
     least = {2: 46, 3: 34, 4: 28}.get(across, 18 if down <= 10 else 15)
     row = max(least, style.height_of(rows, left - 6) + 2)
     top, right = room + 17, width - left - across * cell
-    figure, axes = style.panel(
+    axes = style.panel(
         width=width, height=down * row + top + 2, left=left, right=right, bottom=2, top=top
     )
     _shade(axes, cells.shares, pen)
@@ -81,7 +80,7 @@ def matrix(cells: Grid, *, pen: Pen) -> Figure:
         style.row_name(axes, 0, i + 0.5, name, width=left - 6)
         for j in range(across):
             _fill_in(axes, cells, (i, j), text=texts[i][j], font=font)
-    return figure
+    return axes
 
 
 def _column_heads(names: Sequence[str], cell: float) -> tuple[list[list[str]] | None, bool]:

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from reportgen.charts import style
 from reportgen.charts.style import Pen
 from reportgen.results import NetBenefit
 
 
-def decision_curve(curves: Sequence[tuple[NetBenefit, Pen]]) -> Figure:
-    figure, axes = style.panel()
+def decision_curve(curves: Sequence[tuple[NetBenefit, Pen]]) -> Axes:
+    axes = style.panel()
     first = curves[0][0]
     top = 1000 * max(max(*curve.model, *curve.flag_everybody) for curve, _ in curves)
     y = style.scale(-top / 10, top) if top > 0 else style.scale(-1, 1)
@@ -31,4 +31,4 @@ def decision_curve(curves: Sequence[tuple[NetBenefit, Pen]]) -> Figure:
     plot([0, reach], [0, 0], style.neutral_pen(0))
     for curve, pen in curves:
         plot(curve.risks, curve.model, pen)
-    return figure
+    return axes

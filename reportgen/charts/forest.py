@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from reportgen.charts import style
 from reportgen.charts.style import GUIDE, Pen, label, text_width
@@ -43,11 +43,11 @@ def forest(
     percent: bool = False,
     guide: float | None = None,
     span: tuple[float, ...] = (),
-) -> Figure:
+) -> Axes:
     """`guide` marks one value with a line. `span` lists values that the axis must include."""
     step = _step(len(pens), (row.name for row in rows))
     left = min(max(text_width(row.name) for row in rows), WIDEST_NAME) + 9
-    figure, axes = style.panel(
+    axes = style.panel(
         height=step * len(rows) + BOTTOM + 2, left=left, right=13, bottom=BOTTOM, top=2
     )
     ends = [v for row in rows for e in row.estimates if e and e.defined for v in (e.low, e.high)]
@@ -103,4 +103,4 @@ def forest(
                 label(
                     axes, min(ticks), spot, "undefined", dx=2, align="left", fontsize=6.5, alpha=0.8
                 )
-    return figure
+    return axes

@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from reportgen.charts import style
 from reportgen.charts.style import GUIDE, Pen
 from reportgen.results import Referral
 
 
-def accuracy_by_coverage(
-    curves: Sequence[tuple[Referral, Pen]], *, capacity: float | None
-) -> Figure:
-    figure, axes = style.panel(top=14)
+def accuracy_by_coverage(curves: Sequence[tuple[Referral, Pen]], *, capacity: float | None) -> Axes:
+    axes = style.panel(top=14)
     lowest = min(min(curve.low) for curve, _ in curves)
     y = style.scale(min(lowest, 0.95), 1, percent=True)
     style.frame(axes, style.SHARES, y, title="Share of cases answered, the surest first")
@@ -33,4 +31,4 @@ def accuracy_by_coverage(
                 marker=pen.marker,
                 markersize=4,
             )
-    return figure
+    return axes

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from reportgen.charts import style
 from reportgen.charts.style import GUIDE, Pen
@@ -14,9 +14,9 @@ CROWDED = 0.15  # the rate of outcomes below which the bins crowd into one corne
 MARKS = (0, 0.001, 0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 1)
 
 
-def reliability(models: Sequence[tuple[Calibration, Pen]], *, title: str) -> Figure:
+def reliability(models: Sequence[tuple[Calibration, Pen]], *, title: str) -> Axes:
     """For a rare outcome both axes are square roots, or its bins would crowd into one corner."""
-    figure, axes = style.panel(height=170)
+    axes = style.panel(height=170)
     reach = max(max(b.predicted, b.observed.high) for found, _ in models for b in found.bins)
     top = min(max(style.scale(0, reach, steps=4)), 1)
     power, ticks = 1.0, style.scale(0, top, percent=True, steps=4, extend=False)
@@ -36,4 +36,4 @@ def reliability(models: Sequence[tuple[Calibration, Pen]], *, title: str) -> Fig
         bars = np.column_stack([low, high, low * np.nan]).ravel()
         style.plot(axes, np.repeat(x, 3), bars, color=pen.colour, alpha=0.6, linewidth=0.7)
         style.plot(axes, x, seen, marker=pen.marker, markersize=3.2, **pen.line)
-    return figure
+    return axes

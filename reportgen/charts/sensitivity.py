@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from reportgen.charts import style
 from reportgen.charts.style import GUIDE, Pen, label
@@ -18,9 +17,9 @@ MARKED = {AS_TESTED: ("tested", 6), DEPLOYED: ("deployment", 14)}  # each with i
 Followers = Sequence[tuple[Sensitivity, Pen]]
 
 
-def sensitivity(models: Followers, *, metric: str, title: str, height: float) -> Figure:
+def sensitivity(models: Followers, *, metric: str, title: str, height: float) -> Axes:
     """Accuracy comes with that of never flagging, and the first model with its figures."""
-    figure, axes = style.panel(height=height, top=TOP, bottom=BOTTOM, right=16)
+    axes = style.panel(height=height, top=TOP, bottom=BOTTOM, right=16)
     first = models[0][0]
     every = -np.log10([share for found, _ in models for share in found.prevalences])
     left, right = every.min(), every.max()
@@ -35,7 +34,7 @@ def sensitivity(models: Followers, *, metric: str, title: str, height: float) ->
         shares = np.array(first.prevalences)
         style.plot(axes, -np.log10(shares), 1 - shares, **NO_MODEL.line)
     _mark(axes, first, models[0][1], metric=metric, plot_height=height - TOP - BOTTOM)
-    return figure
+    return axes
 
 
 def _mark(axes: Axes, found: Sensitivity, pen: Pen, *, metric: str, plot_height: float) -> None:

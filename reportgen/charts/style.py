@@ -16,9 +16,9 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.transforms import Affine2D
+from matplotlib.transforms import ScaledTranslation
 
+from reportgen.charts.sheet import AXES_FOR, POINTS, Room
 from reportgen.wording import number
 
 WIDTH, WIDE, HEIGHT = 240.0, 490.0, 150.0  # points
@@ -105,10 +105,10 @@ def text_width(text: str) -> float:
     return FONT * sum(map(ems, text))
 
 
-def wrapped(text: str, width: float) -> list[str]:
+def wrapped(text: str, width: float, *, most: int = MOST_LINES) -> list[str]:
     """A name as lines of some width, broken between words where it can be.
 
-    One that would take more than MOST_LINES loses its end; the tables have it whole.
+    One that would take more than `most` loses its end; the tables have it whole.
     """
     lines = [""]
     for word in BREAKS.findall(text):
@@ -117,7 +117,7 @@ def wrapped(text: str, width: float) -> list[str]:
                 lines.append("")
             lines[-1] += piece
     lines = [line.strip() for line in lines]
-    return [*lines[: MOST_LINES - 1], "…"] if len(lines) > MOST_LINES else lines
+    return [*lines[: most - 1], "…"] if len(lines) > most else lines
 
 
 def height_of(names: Iterable[str], width: float) -> float:
@@ -142,16 +142,14 @@ def panel(
     bottom: float = 28,
     top: float = 7,
     baseline: bool = True,
-) -> tuple[Figure, Axes]:
+) -> Axes:
     """Margins are in points and fixed: measuring text would double the time a chart takes."""
-    figure = Figure(figsize=(width / 72, height / 72), dpi=72)
-    axes = figure.add_axes(
-        (left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height)
-    )
+    room = Room(width=width, height=height, left=left, right=right, bottom=bottom, top=top)
+    axes = AXES_FOR.get()(room)
     axes.set_axis_off()
     if baseline:
         plot(axes, [0, 1], [0, 0], color=INK, linewidth=0.5, transform=axes.transAxes, zorder=2.5)
-    return figure, axes
+    return axes
 
 
 def plot(axes: Axes, x: Any, y: Any, *, color: str, **style: Any) -> None:
@@ -172,7 +170,8 @@ def label(
 ) -> None:
     """Text centred vertically on a data point, moved by some points."""
     style = TEXT_DEFAULTS | style
-    shift = Affine2D().translate(dx, dy - 0.33 * style["fontsize"])
+    rise = dy - 0.33 * style["fontsize"]
+    shift = ScaledTranslation(dx / POINTS, rise / POINTS, axes.figure.dpi_scale_trans)
     axes.text(x, y, text, transform=axes.transData + shift, ha=align, va="baseline", **style)
 
 

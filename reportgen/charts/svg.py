@@ -11,13 +11,14 @@ import html
 import math
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ParamSpec
 
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.collections import Collection
 from matplotlib.colors import to_hex, to_rgba
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle
 from matplotlib.patches import Patch
@@ -49,6 +50,7 @@ class Picture:
     width: float
     height: float
     body: str
+    again: Callable[[], Axes] | None = field(default=None, compare=False)  # draws it anew
 
     @property
     def words(self) -> str:
@@ -64,10 +66,17 @@ class Picture:
         )
 
 
-def draw(chart: Callable[P, Figure], *arguments: P.args, **options: P.kwargs) -> Picture:
+@dataclass(frozen=True, kw_only=True)
+class Swatch(Picture):
+    pen: Pen
+    is_line: bool
+
+
+def draw(chart: Callable[P, Axes], *arguments: P.args, **options: P.kwargs) -> Picture:
     """Runs a chart function, and takes down its text, lines and filled shapes."""
-    figure = chart(*arguments, **options)
-    (axes,), (width, height) = figure.axes, map(float, figure.bbox.size)
+    again = partial(chart, *arguments, **options)
+    axes = again()
+    width, height = map(float, axes.figure.bbox.size)
     drawn = {*axes.collections, *axes.patches, *axes.lines, *axes.texts}
     artists = sorted((a for a in axes.get_children() if a in drawn), key=Artist.get_zorder)
     downwards = Affine2D().scale(1, -1).translate(0, height)
@@ -80,6 +89,7 @@ def draw(chart: Callable[P, Figure], *arguments: P.args, **options: P.kwargs) ->
         width=round(width, 1),
         height=round(height, 1),
         body=f'<g stroke-linejoin="round">{body}</g>',
+        again=again,
     )
 
 
@@ -163,16 +173,16 @@ def _short(number: float) -> str:
     return f"{round(number, 6):z.2f}".rstrip("0").rstrip(".")
 
 
-def swatch(pen: Pen, *, line: bool) -> Picture:
+def swatch(pen: Pen, *, line: bool) -> Swatch:
     """A key's sample of a pen: its line, or its marker."""
     colour = pen.colour.replace(INK, "currentColor")
     dashes = f";stroke-dasharray:{','.join(map(str, pen.dashes))}" if pen.dashes else ""
     if line:
+        shape = "M1 5H23"
         style = (
             f"fill:none;stroke:{colour};stroke-width:{pen.width};stroke-opacity:{pen.alpha}{dashes}"
         )
-        return Picture(width=24, height=10, body=f'<path d="M1 5H23" style="{style}"/>')
-    style = f"fill:{colour};fill-opacity:{pen.alpha}"
-    return Picture(
-        width=24, height=10, body=f'<path d="{MARKER_SHAPES[pen.marker]}" style="{style}"/>'
-    )
+    else:
+        shape, style = MARKER_SHAPES[pen.marker], f"fill:{colour};fill-opacity:{pen.alpha}"
+    body = f'<path d="{shape}" style="{style}"/>'
+    return Swatch(width=24, height=10, body=body, pen=pen, is_line=line)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from reportgen.charts import style
 from reportgen.charts.style import INK, WIDTH, Pen, label
@@ -36,11 +36,11 @@ def marks_for(cases: float, unit: int) -> int:
     return max(round(cases / unit), 1) if cases else 0
 
 
-def tallies(heaps: Sequence[Heap], *, room: Sequence[float], unit: int, pen: Pen) -> Figure:
+def tallies(heaps: Sequence[Heap], *, room: Sequence[float], unit: int, pen: Pen) -> Axes:
     """`room` gives the cases to leave room for in each heap, so that panels line up."""
     heights = [HEAD + PITCH * math.ceil(marks_for(cases, unit) / ACROSS) for cases in room]
     height = sum(heights) + 2
-    figure, axes = style.panel(height=height, left=0, right=0, bottom=0, top=0, baseline=False)
+    axes = style.panel(height=height, left=0, right=0, bottom=0, top=0, baseline=False)
     axes.set_xlim(0, WIDTH)
     axes.set_ylim(height, 0)
     top = 0.0
@@ -62,4 +62,4 @@ def tallies(heaps: Sequence[Heap], *, room: Sequence[float], unit: int, pen: Pen
             linewidth=2.3 * SIDE if heap.mark == "solid" else 0.7,
         )
         top += own
-    return figure
+    return axes

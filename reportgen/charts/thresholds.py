@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from reportgen.charts import style
 from reportgen.charts.style import GUIDE, INK, Pen, label
@@ -22,18 +21,18 @@ class Mark(NamedTuple):
 
 def _along_scores(
     sweep: Sweep, y: dict[float, str], *, title: str, threshold: Mark | None, right: float = RIGHT
-) -> tuple[Figure, Axes]:
-    figure, axes = style.panel(right=right, top=TOP, bottom=BOTTOM)
+) -> Axes:
+    axes = style.panel(right=right, top=TOP, bottom=BOTTOM)
     low, high = sweep.thresholds[0], sweep.thresholds[-1]
     style.frame(axes, style.scale(low, high, extend=False), y, title=title, xlim=(low, high))
     if threshold is not None and low <= threshold.at <= high:
         style.plot(axes, [threshold.at] * 2, [min(y), max(y)], **GUIDE.line)
         label(axes, threshold.at, max(y), threshold.name, dy=6, fontsize=7, alpha=0.8)
-    return figure, axes
+    return axes
 
 
-def metrics(sweep: Sweep, *, threshold: Mark | None, pen: Pen) -> Figure:
-    figure, axes = _along_scores(sweep, style.SHARES, title="Threshold", threshold=threshold)
+def metrics(sweep: Sweep, *, threshold: Mark | None, pen: Pen) -> Axes:
+    axes = _along_scores(sweep, style.SHARES, title="Threshold", threshold=threshold)
     lines = {
         "Precision": (sweep.precision, pen),
         "Recall": (sweep.recall, style.neutral_pen(0)),
@@ -47,24 +46,24 @@ def metrics(sweep: Sweep, *, threshold: Mark | None, pen: Pen) -> Figure:
         [(1 - i / 9, name, own) for i, (name, (_, own)) in enumerate(lines.items())],
         PLOT_HEIGHT,
     )
-    return figure
+    return axes
 
 
-def histograms(sweep: Sweep, *, threshold: Mark | None, pen: Pen) -> Figure:
+def histograms(sweep: Sweep, *, threshold: Mark | None, pen: Pen) -> Axes:
     """Positives above the line and negatives below, each on its own scale."""
     sides = {1: sweep.positive_shares, -1: sweep.negative_shares}
     tops = {
         sign: min(max(style.scale(0, max(shares), steps=3)), 1) for sign, shares in sides.items()
     }
     y = {sign * part: rough_percent(part * tops[sign]) for sign in sides for part in (0, 0.5, 1)}
-    figure, axes = _along_scores(sweep, y, title="Score", threshold=threshold, right=12)
+    axes = _along_scores(sweep, y, title="Score", threshold=threshold, right=12)
     for sign, colour, alpha in ((1, pen.colour, 0.75), (-1, INK, 0.35)):
         heights = sign * np.array(sides[sign]) / tops[sign]
         axes.stairs(heights, sweep.edges, fill=True, color=colour, alpha=alpha, linewidth=0)
-    return figure
+    return axes
 
 
-def cost(sweep: Sweep, costs: Costs, *, threshold: Mark | None, pen: Pen) -> Figure:
+def cost(sweep: Sweep, costs: Costs, *, threshold: Mark | None, pen: Pen) -> Axes:
     simple = {"flag none": 1000 * costs.flag_nobody, "flag all": 1000 * costs.flag_everybody}
     # The dearer of the two simple rules can be so dear that it would flatten the curve.
     ceiling = 1000 * min(
@@ -72,7 +71,7 @@ def cost(sweep: Sweep, costs: Costs, *, threshold: Mark | None, pen: Pen) -> Fig
         max(2.5 * min(costs.flag_nobody, costs.flag_everybody), 1.2 * costs.current),
     )
     y = style.scale(0, max(ceiling, min(simple.values())))
-    figure, axes = _along_scores(sweep, y, title="Threshold", threshold=threshold)
+    axes = _along_scores(sweep, y, title="Threshold", threshold=threshold)
     curve = 1000 * np.array(costs.curve)
     style.plot(axes, *style.within(np.array(sweep.thresholds), curve, 0, max(y)), **pen.line)
     ends = []
@@ -95,4 +94,4 @@ def cost(sweep: Sweep, costs: Costs, *, threshold: Mark | None, pen: Pen) -> Fig
             color=pen.colour,
             markersize=4,
         )
-    return figure
+    return axes

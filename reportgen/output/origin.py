@@ -3,12 +3,12 @@
 Pages of releases before 1.2.0 have no stamp, and are known by their layout.
 """
 
+import contextlib
 import html
-import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from reportgen.output.names import FORMATS, HTML_INDEX, MARKDOWN_INDEX
 from reportgen.render import cases_csv, metrics_csv
 from reportgen.render.stamp import STAMP, data_files, digest
 from reportgen.results import Provenance, store
-from reportgen.stored.file import StoredFile, open_stored
+from reportgen.stored.file import PDFIUM_LOCK, StoredFile
 
 LARGEST = 500_000_000  # bytes; a larger file is not read to find out that it is not ours
 UNSTAMPED_RELEASES = ("1.0.0", "1.1.0")
@@ -64,33 +64,47 @@ def origin(path: Path) -> Origin | None:
 def _results(path: Path) -> Origin | None:
     with path.open("rb") as file:
         start = file.read(100)
-    return _of_record(open_stored(path)) if RESULTS_START.match(start) else None
+    return _of_record(path.read_bytes()) if RESULTS_START.match(start) else None
 
 
 def _pdf(path: Path) -> Origin | None:
-    stored = open_stored(path)
-    return _of_record(stored) if stored.pdf and _is_as_written(stored.pdf) else None
-
-
-def _is_as_written(content: bytes) -> bool:
     """A signature or a comment is appended as a revision, or saved with the whole file anew."""
-    import pypdf
+    import pypdfium2  # pypdf would add a third of a second to a build that replaces a PDF
+    from pypdfium2 import raw
 
-    try:
-        pdf: Any = pypdf.PdfReader(io.BytesIO(content))
-        marks = {mark.get_object()["/Subtype"] for p in pdf.pages for mark in p.get("/Annots", [])}
-        return (
-            content.count(b"startxref") == 1
-            and pdf.metadata["/Producer"].startswith("WeasyPrint")
-            and pdf.metadata["/Creator"].startswith("reportgen")
-            and marks <= {"/Link"}
-        )
-    except Exception:  # a damaged PDF can make pypdf raise nearly anything
-        return False
+    content = path.read_bytes()
+    if not content.startswith(b"%PDF") or content.count(b"startxref") != 1:
+        return None
+    with PDFIUM_LOCK, contextlib.suppress(pypdfium2.PdfiumError):
+        with contextlib.closing(pypdfium2.PdfDocument(content)) as pdf:
+            attached = {
+                file.get_name(): bytes(file.get_data())
+                for file in map(pdf.get_attachment, range(pdf.count_attachments()))
+            }
+            is_as_written = (
+                pdf.get_metadata_value("Producer").startswith("WeasyPrint")
+                and pdf.get_metadata_value("Creator").startswith("reportgen")
+                and store.SPEC_NAME in attached
+                and all(kind == raw.FPDF_ANNOT_LINK for page in pdf for kind in _marks(page))
+            )
+        return _of_record(attached[store.RESULTS_NAME]) if is_as_written else None
+    return None
 
 
-def _of_record(stored: StoredFile) -> Origin:
-    plain = stored.parsed()
+def _marks(page: Any) -> Iterator[int]:
+    """The kind of each annotation."""
+    from pypdfium2 import raw
+
+    for position in range(raw.FPDFPage_GetAnnotCount(page)):
+        mark = raw.FPDFPage_GetAnnot(page, position)
+        kind = raw.FPDFAnnot_GetSubtype(mark)
+        raw.FPDFPage_CloseAnnot(mark)
+        yield kind
+
+
+@lru_cache(maxsize=1)  # a build asks three times, of two files that hold the same record
+def _of_record(results_json: bytes) -> Origin:
+    plain = StoredFile(path=Path(), results_json=results_json).parsed()
     provenance = store.from_plain(Provenance, plain["provenance"])
     return Origin(
         report_id=provenance.report_id,

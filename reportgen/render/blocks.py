@@ -13,6 +13,7 @@ from reportgen.wording import Prose, closed
 LINE_EMS, COLUMN_EMS = 56, 4.75  # the width of a page, and of a column without its interval
 LETTER_EMS, WORDS_EMS = 0.52, 11.0  # the width of a letter, and the most that names are sure of
 SHORT_WORD = 15  # letters; such a word is never broken
+PRINTED_ROWS = 200  # some six pages
 INTERVAL_SIZE = 0.84  # relative to its figure's
 
 
@@ -53,6 +54,7 @@ class TextTable:
     confidence: str = ""  # if given, each format says in its own words where the intervals are
     figures_from: int = 1
     kind: str = ""  # a CSS class
+    in_print: "TextTable | None" = None  # the PDF's, if this one has over PRINTED_ROWS
 
     @cached_property
     def interval_widths(self) -> dict[int, float]:
@@ -112,6 +114,18 @@ class Chart:
     alt: str
     panels: Sequence[Panel]
     key: Sequence[Panel] = ()
+    name: str = ""  # for `Report.figure`, where the section's id would not tell it from others
+
+    @property
+    def rows(self) -> list[list[Panel]]:
+        """Panels two abreast, but a wide one alone."""
+        rows: list[list[Panel]] = []
+        for panel in self.panels:
+            if rows and len(rows[-1]) == 1 and not (panel.is_wide or rows[-1][0].is_wide):
+                rows[-1].append(panel)
+            else:
+                rows.append([panel])
+        return rows
 
     @property
     def is_lone(self) -> bool:

@@ -6,12 +6,12 @@ import numpy as np
 
 from reportgen.metrics import METRICS
 from reportgen.render.blocks import TableRows, TextTable
-from reportgen.render.tables import cell, undefined_note
+from reportgen.render.tables import abridged_in_print, cell, undefined_note
 from reportgen.render.view import View
 from reportgen.results import ModelResult
 from reportgen.wording import capitalised, exact, joined, kind_of_class, plural, quoted, together
 
-FEATURED = 15  # classes in a section's table; the appendix has them all
+FEATURED = 15  # classes in a section's table; the appendix has the rest
 WHOLE_LABELS = 25  # so many are all featured, as no matrix takes the room
 OTHERS = 3  # of those, beside the weakest
 STEPS_OFF = ("2 or more too high", "1 too high", "Right", "1 too low", "2 or more too low")
@@ -77,7 +77,7 @@ def class_table(view: View, model: ModelResult, *, most: int | None = None) -> T
         notes.append(f"In the averages, a {kind} that is never predicted counts with precision 0.")
     if model.tagging:
         notes.append(f"The rest of the {plural(model.rows, 'case')} rightly lack the label.")
-    return TextTable(
+    table = TextTable(
         caption=view.titled(model, f"{which}, with {view.confidence} intervals."),
         header=[capitalised(kind), *leading, *(METRICS[i].name for i in ids)],
         rows=rows,
@@ -85,6 +85,7 @@ def class_table(view: View, model: ModelResult, *, most: int | None = None) -> T
         figures_from=1 if model.tagging else 2,
         kind="" if most else "dense",
     )
+    return abridged_in_print(table, range(len(rows)), which=kinds)
 
 
 def _taken_for(model: ModelResult, labels: Sequence[str]) -> dict[str, list[str]]:

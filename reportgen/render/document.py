@@ -34,6 +34,11 @@ class Document:
     view: View
 
     @cached_property
+    def first(self) -> Summary:
+        """Page one, where room is no object."""
+        return summary(self.view)
+
+    @cached_property
     def _wanted(self) -> list[str]:
         stated = self.view.results.presentation.sections
         # A later release may have stored others.
@@ -44,7 +49,7 @@ class Document:
         ]
 
     @cached_property
-    def _blocks(self) -> dict[str, list[Block]]:
+    def blocks(self) -> dict[str, list[Block]]:
         modules = {
             name: importlib.import_module(f"{sections.__name__}.{name}")
             for name in self._wanted
@@ -57,8 +62,8 @@ class Document:
         """The terms that stand on some page. It is empty if the spec leaves the glossary out."""
         if "glossary" not in self._wanted:
             return Glossary([])
-        first = summary(self.view)
-        parts = [first.blocks, *self._blocks.values(), *(s.blocks for s in self._always(first))]
+        first = self.first
+        parts = [first.blocks, *self.blocks.values(), *(s.blocks for s in self._always(first))]
         words = [text for blocks in parts for block in blocks for text in texts(block)]
         return every_term(self.view).used_in([*words, "interval"])
 
@@ -73,7 +78,7 @@ class Document:
         ]
 
     def contents(self, first: Summary) -> Outline:
-        blocks = self._blocks | {"glossary": list(glossary.blocks(self.glossary))}
+        blocks = self.blocks | {"glossary": list(glossary.blocks(self.glossary))}
         titles = sections.TITLES_OF_LABELS if self.view.results.is_multilabel else sections.TITLES
         chosen = [
             Section(

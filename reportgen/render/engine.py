@@ -4,8 +4,10 @@ import contextlib
 import io
 import sys
 import threading
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 from typing import Any
 
 from reportgen.errors import OutputError
@@ -104,3 +106,22 @@ def without_clock(font: bytes) -> bytes:
     parsed["head"].modified = parsed["head"].created
     parsed.save(saved)
     return saved.getvalue()
+
+
+def serialise_once(pdf: Any) -> None:
+    """Turns each finished object of a PDF into its bytes.
+
+    pydyf would make them twice, once for the file and once for its identifier, and compress a large
+    attachment at a level that takes five times as long to save a few percent.
+    """
+    import pydyf
+
+    for position, entry in enumerate(pdf.objects):
+        if isinstance(entry, pydyf.Stream) and entry.compress:
+            content = pydyf.Stream(entry.stream).data.partition(b"\nstream\n")[2]
+            entry.stream = [zlib.compress(content.removesuffix(b"\nendstream"))]
+            entry.extra, entry.compress = {**entry.extra, "Filter": "/FlateDecode"}, False
+        elif isinstance(entry, pydyf.Dictionary):
+            pdf.objects[position] = SimpleNamespace(
+                **vars(entry), data=entry.data, compressible=entry.compressible
+            )

@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from reportgen.errors import OutputError
 from reportgen.render import pictures
-from reportgen.render.blocks import SHORT_WORD, Cell, Panel
+from reportgen.render.blocks import SHORT_WORD, Cell
 from reportgen.render.document import Document
 from reportgen.render.index import dated, newest_first
 from reportgen.render.links import Linker
@@ -36,7 +36,6 @@ def _environment(overrides: Mapping[str, str]) -> jinja2.Environment:
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
         "cell": _as_cell,
-        "rows": _rows,
         "breakable": _breakable,
         "in_large_type": partial(_breakable, fitting=FITS_A_HEADLINE),
         "in_a_cell": partial(_breakable, fitting=SHORT_WORD),
@@ -47,6 +46,12 @@ def _environment(overrides: Mapping[str, str]) -> jinja2.Environment:
 @cache
 def _usual_environment() -> jinja2.Environment:
     return _environment({})
+
+
+def compile_templates() -> None:
+    """For a process that has time to spare before its first page."""
+    for template in TEMPLATES.glob("*.j2"):
+        _usual_environment().get_template(template.name)
 
 
 def _breakable(text: str, fitting: int = FITS_A_PHONE) -> Markup:
@@ -79,17 +84,6 @@ def _as_cell(value: Cell | str) -> Cell:
     return value if isinstance(value, Cell) else Cell(value)
 
 
-def _rows(panels: Sequence[Panel]) -> list[list[Panel]]:
-    """Panels two abreast, but a wide one alone."""
-    rows: list[list[Panel]] = []
-    for panel in panels:
-        if rows and len(rows[-1]) == 1 and not (panel.is_wide or rows[-1][0].is_wide):
-            rows[-1].append(panel)
-        else:
-            rows.append([panel])
-    return rows
-
-
 def page(
     document: Document,
     medium: Medium,
@@ -100,7 +94,8 @@ def page(
 ) -> str:
     """`beside` gives the address of each file that the page is to link to, by its name."""
     view, presentation = document.view, document.view.results.presentation
-    first, theme, templates = summary(view, density), presentation.theme, view.files.templates
+    first = document.first if density == DENSITIES[0] else summary(view, density)
+    theme, templates = presentation.theme, view.files.templates
     environment = _environment(templates) if templates else _usual_environment()
     as_image = partial(pictures.as_image, font=fonts(theme, medium))
     contents, report_id = document.contents(first), view.results.provenance.report_id

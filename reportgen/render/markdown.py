@@ -10,7 +10,7 @@ from reportgen.render.document import Document, Outline
 from reportgen.render.index import dated, newest_first
 from reportgen.render.links import Linker
 from reportgen.render.stamp import stamped
-from reportgen.render.summary import conclusion, summary
+from reportgen.render.summary import conclusion
 from reportgen.render.theme import fonts
 from reportgen.render.verdicts import ModelLine
 from reportgen.results import Results
@@ -153,7 +153,7 @@ def _model_line(line: ModelLine) -> str:
 def render(document: Document) -> dict[str, bytes]:
     view = document.view
     results, theme = view.results, view.results.presentation.theme
-    first = summary(view)
+    first = document.first
     contents, linker = (
         document.contents(first),
         Linker(document.glossary, prefix=PREFIX, results=results),

@@ -1,16 +1,24 @@
 """The PDF: tagged PDF/A-3a and PDF/UA-1, with the spec and the results attached."""
 
+import contextlib
 import re
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from datetime import UTC, datetime
 from html import escape
 from typing import Any
 
 from reportgen.errors import OutputError, shown
 from reportgen.render import html
+from reportgen.render.blocks import texts
 from reportgen.render.document import Document
-from reportgen.render.engine import Complaints, load_weasyprint, typesetting, without_clock
+from reportgen.render.engine import (
+    Complaints,
+    load_weasyprint,
+    serialise_once,
+    typesetting,
+    without_clock,
+)
 from reportgen.render.summary import DENSITIES
 from reportgen.render.theme import TEMPLATES
 from reportgen.results.store import RESULTS_NAME, SPEC_NAME
@@ -22,6 +30,7 @@ CJK = re.compile(
     "[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef"
     "\U0001f200-\U0001f2ff\U00020000-\U0003ffff]"
 )
+SPARSE = 2000  # letters; in the largest type, page one holds nearly 3,000
 PICTOGRAPHS = range(0x1F300, 0x1FB00)
 
 
@@ -34,8 +43,8 @@ def layout_engine() -> str:
 
 
 def render(document: Document, results_json: bytes) -> bytes:
-    with typesetting() as complaints:
-        data, text = _typeset(document, results_json)
+    with typesetting() as complaints, _typesetter() as laid_out:
+        data, text = _typeset(document, results_json, laid_out)
     _refuse_if_incomplete(complaints, text + results_json.decode(errors="replace"))
     return data
 
@@ -47,12 +56,13 @@ def specimen(letters: Collection[str]) -> bytes:
         f"<body style='font-family: \"Reportgen Sans\"'><p>{row}</p><p><i>{row}</i></p>"
         f"<p style='font-weight: 600'>{row}</p>"
     )
-    with typesetting():
-        data: bytes = _typesetter()(text).write_pdf()
+    with typesetting(), _typesetter() as laid_out:
+        data: bytes = laid_out(text).write_pdf()
     return data
 
 
-def _typesetter() -> Callable[[str], Any]:
+@contextlib.contextmanager
+def _typesetter() -> Iterator[Callable[[str], Any]]:
     """Lays out HTML with the bundled fonts, which are loaded once for all its uses."""
     weasyprint = load_weasyprint()
     from weasyprint.text.fonts import FontConfiguration
@@ -61,29 +71,28 @@ def _typesetter() -> Callable[[str], Any]:
     faces = weasyprint.CSS(
         string=(TEMPLATES / "fonts.css").read_text("utf-8"), font_config=fonts, url_fetcher=fetcher
     )
-    return lambda text: weasyprint.HTML(string=text, url_fetcher=fetcher).render(
-        font_config=fonts, stylesheets=[faces], **OPTIONS
-    )
+    try:
+        yield lambda text: weasyprint.HTML(string=text, url_fetcher=fetcher).render(
+            font_config=fonts, stylesheets=[faces], **OPTIONS
+        )
+    finally:
+        fonts.__del__()  # removes its copies of the fonts, which would wait for a collection
 
 
-def _typeset(document: Document, results_json: bytes) -> tuple[bytes, str]:
+def _typeset(
+    document: Document, results_json: bytes, laid_out: Callable[[str], Any]
+) -> tuple[bytes, str]:
     """The PDF, and the HTML that it was set from."""
     weasyprint, provenance = load_weasyprint(), document.view.results.provenance
     from weasyprint.urls import FatalURLFetchingError
 
-    laid_out = _typesetter()
     moment = datetime.fromisoformat(provenance.date).replace(tzinfo=UTC)
     attached = [
         (SPEC_NAME, provenance.spec.encode(), "Source", "The spec"),
         (RESULTS_NAME, results_json, "Data", "Every figure"),
     ]
     try:
-        first_pages = (
-            (d, html.page(document, "print", density=d, first_page_only=True)) for d in DENSITIES
-        )
-        fitting = (density for density, page in first_pages if len(laid_out(page).pages) == 1)
-        text = html.page(document, "print", density=next(fitting, DENSITIES[-1]))
-        pages = laid_out(text)
+        text, pages = _with_page_one_whole(document, laid_out)
         pages.metadata.generator = f"reportgen with {layout_engine()}"
         pages.metadata.created = pages.metadata.modified = moment.strftime("%Y-%m-%dT%H:%M:%SZ")
         _declare_accessible(pages.metadata)
@@ -111,6 +120,26 @@ def _typeset(document: Document, results_json: bytes) -> tuple[bytes, str]:
     return data, text
 
 
+def _with_page_one_whole(document: Document, laid_out: Callable[[str], Any]) -> tuple[str, Any]:
+    """The HTML and its pages, at the first density that keeps the summary to one page."""
+    if _is_sparse(document):
+        pages = laid_out(text := html.page(document, "print"))
+        if any("contents" in page.anchors for page in pages.pages[1:2]):
+            return text, pages
+    trials = ((d, html.page(document, "print", density=d, first_page_only=True)) for d in DENSITIES)
+    fitting = (density for density, page in trials if len(laid_out(page).pages) == 1)
+    text = html.page(document, "print", density=next(fitting, DENSITIES[-1]))
+    return text, laid_out(text)
+
+
+def _is_sparse(document: Document) -> bool:
+    """Whether page one is so likely to fit that trying it alone would waste time."""
+    view = document.view
+    if view.files.templates or view.results.presentation.theme.css or view.several_models:
+        return False
+    return sum(len(text) for block in document.first.blocks for text in texts(block)) < SPARSE
+
+
 def _fetcher(weasyprint: Any) -> Any:
     """Serves the bundled fonts and data: URLs, and nothing else."""
 
@@ -134,6 +163,7 @@ def _finish(_: Any, pdf: Any) -> None:
             entry.stream = [font := without_clock(*entry.stream)]
             if "Length1" in keys:
                 keys["Length1"] = len(font)
+    serialise_once(pdf)
 
 
 def _declare_accessible(metadata: Any) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import TypeVar
 
 from reportgen.metrics import (
@@ -13,7 +14,7 @@ from reportgen.metrics import (
     of_class,
     shown_figure,
 )
-from reportgen.render.blocks import Cell, TableRows, TextTable
+from reportgen.render.blocks import PRINTED_ROWS, Cell, TableRows, TextTable
 from reportgen.results import ALL_CASES, Estimate, Metrics, ModelResult, Results
 from reportgen.wording import Prose, capitalised, joined, say, together
 
@@ -109,6 +110,18 @@ def _metric_rows(columns: Sequence[Metrics], ids: Sequence[str], *, textbook: bo
             label = f"{name}, textbook {published.method}"
             rows.append([label, *(_textbook_cell(i, e) for e in estimates)])
     return rows
+
+
+def abridged_in_print(table: TextTable, foremost: Iterable[int], *, which: str) -> TextTable:
+    """If it is long, the PDF has only the rows that lead `foremost`. `which` describes them."""
+    if len(table.rows) <= PRINTED_ROWS:
+        return table
+    rows = [table.rows[at] for at in sorted(islice(foremost, PRINTED_ROWS))]
+    told = (
+        f"These are {PRINTED_ROWS} of the {len(table.rows):,} {which}. The HTML report has them "
+        "all, as does the results.json that is attached to this PDF."
+    )
+    return replace(table, in_print=replace(table, rows=rows, caption=together(table.caption, told)))
 
 
 def in_groups(items: Sequence[T], size: int) -> list[Sequence[T]]:

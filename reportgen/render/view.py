@@ -72,6 +72,10 @@ class View:
             return capitalised(title)
         return say("{model}: {title}", model=model_name(model.name), title=title)
 
+    def about(self, chart: str, model: ModelResult) -> str:
+        """The name of a chart that each model has."""
+        return f"{chart}: {model.name}" if self.several_models else chart
+
     def whose(self, subject: str, model: str | None) -> str:
         """As in "Recall for Boosted trees", where it could be another model's."""
         if not (model and self.several_models):

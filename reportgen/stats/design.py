@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+import scipy
 
 from reportgen.stats.arrays import Array, dot, tally
 
@@ -78,4 +78,8 @@ class Design:
 def few_clusters(clusters: float) -> float:
     """Inflates a variance estimated from few clusters, as Student's t would at 95%."""
     freedom = max(clusters - 1, 1)
-    return float((stdtrit(freedom, 0.975) / ndtri(0.975)) ** 2 * (freedom + 1) / freedom)
+    return float(
+        (scipy.special.stdtrit(freedom, 0.975) / scipy.special.ndtri(0.975)) ** 2
+        * (freedom + 1)
+        / freedom
+    )

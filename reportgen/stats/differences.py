@@ -7,7 +7,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr
+import scipy
 
 from reportgen.stats import intervals, significance
 from reportgen.stats.arrays import Array, Interval
@@ -29,7 +29,10 @@ def wald(value: float, variance: float, level: Level, *, freedom: float = math.i
     if math.isinf(freedom) or not error:
         quantile, p_value = level.z, significance.two_sided(value, variance)
     else:
-        quantile, p_value = level.t(freedom), float(2 * stdtr(freedom, -abs(value) / error))
+        quantile, p_value = (
+            level.t(freedom),
+            float(2 * scipy.special.stdtr(freedom, -abs(value) / error)),
+        )
     reach = quantile * error
     return Difference(value=value, interval=(value - reach, value + reach), p_value=p_value)
 

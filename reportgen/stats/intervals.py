@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammainc, gammaincinv, ndtr, ndtri, stdtrit
+import scipy
 
 from reportgen.stats.arrays import Array, Interval
 
@@ -23,10 +23,10 @@ class Level:
 
     @property
     def z(self) -> float:
-        return float(-ndtri(self.tail))
+        return float(-scipy.special.ndtri(self.tail))
 
     def t(self, freedom: float) -> float:
-        return float(-stdtrit(freedom, self.tail))
+        return float(-scipy.special.stdtrit(freedom, self.tail))
 
     def generator(self) -> np.random.Generator:
         """A fresh stream each time, so equal tables get equal intervals in any order."""
@@ -53,7 +53,7 @@ def proportion(hits: float, cases: float, level: Level) -> Interval:
     def lowest(x: float, bound: float) -> float:
         if not near_edge(x, cases):
             return bound
-        return min(bound, float(gammaincinv(x, 2 * level.tail)) / cases)
+        return min(bound, float(scipy.special.gammaincinv(x, 2 * level.tail)) / cases)
 
     low, high = wilson(hits, cases, level)
     if near_edge(cases - hits, cases):
@@ -128,7 +128,10 @@ def skewed_mean(mean: float, variance: float, step: float, level: Level) -> Inte
     parts = [(mean, variance), (mean + step, variance + step * step)]
 
     def below(x: float) -> float:
-        shares = (gammainc(m * m / v, x * m / v) if m > 0 and v > 0 else x >= m for m, v in parts)
+        shares = (
+            scipy.special.gammainc(m * m / v, x * m / v) if m > 0 and v > 0 else x >= m
+            for m, v in parts
+        )
         return float(sum(shares)) / 2
 
     top = mean + step + 20 * math.sqrt(parts[1][1])
@@ -152,7 +155,9 @@ def absolute_sum_bound(gaps: Array, variances: Array, z: float) -> float:
     def surplus(shift: float) -> float:
         gap = true_gaps(shift)
         t = np.minimum(gap / errors, 30)
-        bias = errors * math.sqrt(2 / math.pi) * np.exp(-t * t / 2) - 2 * gap * ndtr(-t)
+        bias = errors * math.sqrt(2 / math.pi) * np.exp(-t * t / 2) - 2 * gap * scipy.special.ndtr(
+            -t
+        )
         spread = np.maximum(variances - bias * (2 * gap + bias), 0).sum()
         return float((gap + bias).sum() + z * math.sqrt(spread)) - seen
 

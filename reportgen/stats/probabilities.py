@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy
 
 from reportgen.stats.arrays import Array, range_sums
 from reportgen.stats.scores import Scores, Tally
@@ -45,10 +45,10 @@ class Probabilities:
     margin: float = 0.5  # for the fits, 0 and 1 move this share of the way to their neighbours
 
     def chance(self, score: Any) -> Any:
-        return expit(score) if self.logits else score
+        return scipy.special.expit(score) if self.logits else score
 
     def score_of(self, chance: Any) -> Any:
-        return logit(chance) if self.logits else chance
+        return scipy.special.logit(chance) if self.logits else chance
 
     @cached_property
     def certain(self) -> bool:
@@ -200,7 +200,8 @@ class Probabilities:
         def influence(y: Any, score: Array) -> list[Array]:
             x = self.log_odds(score)
             return [
-                (y - expit(a + b * x)) * (inverse[-1, 0] + (inverse[1, 1] * x if with_slope else 0))
+                (y - scipy.special.expit(a + b * x))
+                * (inverse[-1, 0] + (inverse[1, 1] * x if with_slope else 0))
             ]
 
         variance = float(self.scores.moments(influence)[1][0, 0])
@@ -215,7 +216,7 @@ class Probabilities:
 
             def terms(y: Any, score: Array, at: Array = at) -> list[Array]:
                 x = self.log_odds(score)
-                p = expit(at[0] + at[1] * x)
+                p = scipy.special.expit(at[0] + at[1] * x)
                 miss, spread = y - p, p * (1 - p)
                 return (
                     [miss, spread, miss * x, spread * x, spread * x * x]

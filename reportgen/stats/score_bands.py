@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, gammainc, logit
+import scipy
 
 from reportgen.stats import intervals, ranking, significance
 from reportgen.stats.arrays import Array, dot, range_sums, ratio, sums_of_others
@@ -137,7 +137,7 @@ class Overlap:
         above, below = dot(self.weights, own * (1 - rest)), dot(self.weights, rest * (1 - own))
         padding = 0.0 if above and below else 0.5
         # The normal curve is too eager with few events. No such sum is more skewed than Poisson's.
-        tail = float(gammainc(variance + abs(float(self.excess.sum())), variance))
+        tail = float(scipy.special.gammainc(variance + abs(float(self.excess.sum())), variance))
         return BandTest(
             value=math.log((above + padding) / (below + padding)),
             error=variance**-0.5,
@@ -165,11 +165,13 @@ class Overlap:
 
 def shift(bands: Bands) -> BandTest:
     """The change in log-odds that would make the stated probabilities right on average."""
-    stated, totals = logit(bands.stated_rates), bands.totals
+    stated, totals = scipy.special.logit(bands.stated_rates), bands.totals
     half = float(bands.squares.sum() / totals.sum()) / 2  # of a case, to keep the change finite
     seen = min(max(float(bands.mass[1].sum()), half), float(totals.sum()) - half)
-    value = intervals.solve(lambda change: dot(totals, expit(stated + change)) - seen, -30, 30)
-    rates = expit(stated + value)
+    value = intervals.solve(
+        lambda change: dot(totals, scipy.special.expit(stated + change)) - seen, -30, 30
+    )
+    rates = scipy.special.expit(stated + value)
     spread = totals * rates * (1 - rates)
     units = np.nan_to_num(ratio(totals, bands.cases(rates)))
     variance = dot(spread, units) / max(float(spread.sum()), 1e-100) ** 2

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import betainc, chdtrc, gammaln, ndtr
+import scipy
 
 from reportgen.stats.arrays import Array, ratio
 
@@ -15,12 +15,12 @@ SMALLEST_EXPECTED = 5
 def two_sided(difference: float, variance: float) -> float:
     if not variance > 0:
         return 1.0 if abs(difference) < 1e-12 or math.isnan(variance) else 0.0
-    return float(2 * ndtr(-abs(difference) / math.sqrt(variance)))
+    return float(2 * scipy.special.ndtr(-abs(difference) / math.sqrt(variance)))
 
 
 def at_least(hits: float, cases: float, rate: float) -> float:
     """The exact binomial chance of `hits` or more."""
-    return 1.0 if hits <= 0 else float(betainc(hits, max(cases - hits, 0) + 1, rate))
+    return 1.0 if hits <= 0 else float(scipy.special.betainc(hits, max(cases - hits, 0) + 1, rate))
 
 
 def binomial(hits: float, cases: float, rate: float) -> float:
@@ -30,7 +30,9 @@ def binomial(hits: float, cases: float, rate: float) -> float:
 
 def jeffreys(hits: float, cases: float, rate: float) -> float:
     """The chance, under Jeffreys's prior, that the true rate is at most `rate`."""
-    return float(betainc(hits + 0.5, max(cases - hits, 0) + 0.5, min(max(rate, 0), 1)))
+    return float(
+        scipy.special.betainc(hits + 0.5, max(cases - hits, 0) + 0.5, min(max(rate, 0), 1))
+    )
 
 
 def fisher_lower(hits: float, cases: float, other_hits: float, other_cases: float) -> float:
@@ -42,10 +44,13 @@ def fisher_lower(hits: float, cases: float, other_hits: float, other_cases: floa
         return 1.0
     if last - first > EXACT_BELOW:
         variance = n * m * events * (total - events) / (total * total * (total - 1))
-        return float(ndtr((x + 0.5 - n * events / total) / math.sqrt(variance)))
+        return float(scipy.special.ndtr((x + 0.5 - n * events / total) / math.sqrt(variance)))
     k = np.arange(first, last + 1, dtype=float)
     log = -(
-        gammaln(k + 1) + gammaln(n - k + 1) + gammaln(events - k + 1) + gammaln(m - events + k + 1)
+        scipy.special.gammaln(k + 1)
+        + scipy.special.gammaln(n - k + 1)
+        + scipy.special.gammaln(events - k + 1)
+        + scipy.special.gammaln(m - events + k + 1)
     )
     chance = np.exp(log - log.max())
     return min(1.0, float(chance[k <= x].sum() / chance.sum()))
@@ -90,7 +95,7 @@ def homogeneity(a: Array, b: Array) -> float:
         kept = x + y >= needed
         statistic += float(((x * m - y * n)[kept] ** 2 / (x + y)[kept]).sum() / (n * m))
         freedom += max(int(kept.sum()) - bool((x + y)[~kept].sum() == 0), 0)
-    return float(chdtrc(freedom, statistic)) if freedom else 1.0
+    return float(scipy.special.chdtrc(freedom, statistic)) if freedom else 1.0
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

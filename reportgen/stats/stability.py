@@ -1,7 +1,7 @@
 """The population stability index, and the deciles that it is usually taken on."""
 
 import numpy as np
-from scipy.special import chdtr, chndtr
+import scipy
 
 from reportgen.stats import intervals
 from reportgen.stats.arrays import Array, Interval, dot
@@ -51,7 +51,11 @@ def stability_interval(index: float, *, unit: float, freedom: int, level: Level)
 
     def end(share_below: float) -> float:
         def surplus(true: float) -> float:
-            below = chndtr(seen, freedom, true) if true else chdtr(freedom, seen)
+            below = (
+                scipy.special.chndtr(seen, freedom, true)
+                if true
+                else scipy.special.chdtr(freedom, seen)
+            )
             return share_below - float(below)
 
         return unit * intervals.solve(surplus, 0, (np.sqrt(seen) + 2 * level.z) ** 2)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtri, owens_t
+import scipy
 
 from reportgen.stats import significance
 from reportgen.stats.arrays import Array, dot, ratio
@@ -150,4 +150,7 @@ def best_of_splits(p_value: float, sizes: Array) -> float:
     apart = np.sqrt((1 - correlation) / (1 + correlation))
     if not 0 < p_value < 1:
         return p_value
-    return min(1.0, p_value + 4 * float(owens_t(-ndtri(p_value / 2), apart).sum()))
+    return min(
+        1.0,
+        p_value + 4 * float(scipy.special.owens_t(-scipy.special.ndtri(p_value / 2), apart).sum()),
+    )

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import logging
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ from typing import Any
 from reportgen.errors import DataError
 from reportgen.results import SCHEMA_VERSION
 from reportgen.results.store import RESULTS_NAME, SPEC_NAME
+
+PDFIUM_LOCK = threading.RLock()  # pdfium is not thread-safe, not even for separate documents
 
 
 @dataclass(frozen=True, kw_only=True)

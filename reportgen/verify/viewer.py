@@ -4,7 +4,6 @@ import contextlib
 import ctypes
 import math
 import sys
-import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -14,6 +13,7 @@ import pypdfium2
 from numpy.typing import NDArray
 from pypdfium2 import raw as pdfium
 
+from reportgen.stored.file import PDFIUM_LOCK
 from reportgen.verify.structure import Box, UnreadablePdfError
 
 SCALE = 2  # pixels to a point
@@ -23,8 +23,6 @@ OWN_FONT = "Reportgen-Sans"
 OFF_THE_PAGE = (1, 0, 0, 1, 1e6, 1e6)
 Pixels: TypeAlias = NDArray[np.int16]
 Mask: TypeAlias = NDArray[np.bool_]
-# pdfium is not thread-safe, not even for separate documents.
-_LOCK = threading.RLock()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,7 +145,7 @@ class Viewer:
 
 @contextlib.contextmanager
 def viewing(content: bytes) -> Iterator[Viewer]:
-    with _LOCK:
+    with PDFIUM_LOCK:
         try:
             with contextlib.closing(pypdfium2.PdfDocument(content)) as document:
                 document.init_forms()

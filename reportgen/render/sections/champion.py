@@ -67,6 +67,7 @@ def _chart(view: View, change: ModelChange, rates: Sequence[Movement]) -> Chart:
         ),
         alt=f"Dot plot of {change.model} minus {change.other}, by class and group",
         panels=[Panel(picture=picture)],
+        name=f"champion: {change.model}",
     )
 
 

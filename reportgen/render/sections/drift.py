@@ -199,7 +199,11 @@ def _against_reference(view: View, model: ModelResult, change: Change) -> Chart:
         if moved[0].psi is not None:
             caption += " PSI is the ordinary population stability index, class mix included."
     return Chart(
-        caption=caption, alt="Chart against the reference", panels=panels, key=key(pens, line=False)
+        caption=caption,
+        alt="Chart against the reference",
+        name="reference",
+        panels=panels,
+        key=key(pens, line=False),
     )
 
 
@@ -238,6 +242,7 @@ def _unlabelled(view: View, model: ModelResult, found: Unlabelled) -> Chart:
             f"{low} to {high}."
         ),
         alt="Bar chart of unlabelled cases",
+        name="unlabelled",
         panels=[
             Panel(
                 title=view.titled(model, "cases without a true label"),

@@ -111,6 +111,7 @@ def _of_class(view: View, followed: Projected) -> Iterator[Block]:
         yield Chart(
             caption=together(trend, f"Bands are {view.confidence} intervals."),
             alt=f"Line chart of a metric as {name} gets rarer",
+            name="imbalance" if view.results.positive else f"imbalance: {found.target}",
             panels=[
                 Panel(
                     title=PANELS[metric].format(name=name),

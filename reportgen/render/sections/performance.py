@@ -110,6 +110,7 @@ def _curves(view: View, models: Sequence[ModelResult]) -> Block:
     return Chart(
         caption=caption,
         alt="Curve over all thresholds",
+        name="roc",
         panels=[
             Panel(title="ROC curve: recall", picture=draw(curves.roc, lines)),
             Panel(

@@ -41,7 +41,12 @@ def _of_model(view: View, model: ModelResult, samples: list[SampleResult]) -> It
         opening = together(opening, "Overfitting alone can raise the PSI against training data.")
     caption = view.titled(model, opening)
     panels = _panels(view, model, samples)
-    yield Chart(caption=caption, alt="Dot plot by sample, with intervals", panels=panels)
+    yield Chart(
+        caption=caption,
+        alt="Dot plot by sample, with intervals",
+        name=view.about("samples", model),
+        panels=panels,
+    )
     ids = [i for i in TABLED if any(i in own.metrics for own in samples)]
     ids = ids if view.results.positive else ["balanced_accuracy", *ids]
     parts = in_groups(samples, MODELS_ACROSS + 1)

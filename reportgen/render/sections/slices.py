@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from reportgen.charts import forest
 from reportgen.charts.forest import Row
 from reportgen.charts.svg import draw
 from reportgen.metrics import METRICS, gap_as_supported, in_prose
 from reportgen.render.blocks import Block, Cell, Chart, Heading, Panel, Paragraph, TextTable
-from reportgen.render.tables import cell, undefined_note
+from reportgen.render.tables import abridged_in_print, cell, undefined_note
 from reportgen.render.view import View
 from reportgen.results import Estimate, ModelResult, Slice, Task
 from reportgen.wording import (
@@ -132,7 +133,7 @@ def _forest(view: View, models: Sequence[ModelResult], columns: tuple[str, ...])
     values, cut = list(groups), ""
     if len(values) > (room := forest.rows_that_fit(len(models), map(_name, groups.values()))):
         values = sorted(values, key=lowest_first)[:room]
-        cut = f"The chart has the {room} lowest of {len(groups):,} groups; the table has all."
+        cut = f"The chart has the {room} lowest of {len(groups):,} groups."
     pens, panels = [view.pen(m.name) for m in models], []
     for i in ids:
         rows = [
@@ -157,6 +158,7 @@ def _forest(view: View, models: Sequence[ModelResult], columns: tuple[str, ...])
     return Chart(
         caption=together(_widest_gap(view, models, columns, metric=ids[0]), cut),
         alt="Forest plot by group",
+        name=f"slices: {', '.join(columns)}",
         panels=panels,
         key=view.key(models, line=False),
     )
@@ -238,9 +240,23 @@ def _table(view: View, model: ModelResult, columns: tuple[str, ...], *, last: bo
         )
     if last and parts[0].impact_ratio:
         notes.append(_impact_note(view, parts[0]))
-    return TextTable(
+    table = TextTable(
         caption=view.titled(model, f"results by group, with {view.confidence} intervals."),
         header=list(rows[0]),
         rows=[list(row.values()) for row in rows],
         note=together(*notes),
     )
+    which = "groups: the largest, and those at either end of each figure"
+    return abridged_in_print(table, _outstanding_first(parts, ids), which=which)
+
+
+def _outstanding_first(parts: Sequence[Slice], ids: Sequence[str]) -> Iterator[int]:
+    """The groups' positions, from both ends of each figure in turn. Small groups come last."""
+    orders = [sorted(range(len(parts)), key=lambda at: -parts[at].rows)]
+    for metric in ids:
+        figures = ((at, _figure(part, metric)) for at, part in enumerate(parts))
+        values = {at: e.value for at, e in figures if e and e.defined}
+        for sign in (1, -1):
+            orders.append(sorted(values, key=lambda at: (parts[at].small, sign * values[at])))
+    in_turn = (at for ranked in zip_longest(*orders) for at in ranked if at is not None)
+    yield from sorted(dict.fromkeys(in_turn), key=lambda at: parts[at].small)

@@ -71,6 +71,7 @@ def _sweep(view: View, model: ModelResult, found: Thresholds) -> Block:
     return Chart(
         caption=caption,
         alt="Chart along the score axis",
+        name=view.about("thresholds", model),
         panels=[
             Panel(title="Metrics by threshold, as tested", picture=lines),
             Panel(
@@ -117,6 +118,7 @@ def _costs(view: View, costs: Mapping[str, Costs]) -> Iterator[Block]:
     yield Chart(
         caption=together(standing, *_on_other_thresholds(view)),
         alt="Chart of expected cost",
+        name="costs",
         panels=[*_cost_bars(view, costs, simple=costs[best]), *_cost_curves(view)],
     )
     rows = [
@@ -240,7 +242,9 @@ def _gains(view: View, scored: Mapping[str, Thresholds]) -> Block:
         lines += key(
             {"Flag nobody": style.neutral_pen(0), "Flag everybody": style.neutral_pen(1)}, line=True
         )
-    return Chart(caption=caption, alt="Curve over all thresholds", panels=panels, key=lines)
+    return Chart(
+        caption=caption, alt="Curve over all thresholds", name="gains", panels=panels, key=lines
+    )
 
 
 def _net_benefit(view: View, model: str, benefit: NetBenefit | None) -> str:
