@@ -15,6 +15,7 @@ from reportgen.stats.arrays import Array, code_type
 from reportgen.wording import quoted
 
 MAX_LEVELS = 100_000
+FEW_LEVELS = 8  # up to here, comparing with each is faster than hashing
 NO_MARK, NOT_A_MARK = 2, 3
 MARKS = {
     **dict.fromkeys(("0", "false", "no"), 0),
@@ -89,6 +90,7 @@ class Labels(Collector):
         super().__init__()
         self.most = most or math.inf
         self.levels: dict[str, int] = {}
+        self.last_seen = pl.Series([], dtype=pl.String)
 
     def convert(self, column: pl.Series) -> Array:
         if column.dtype.is_integer() and not column.null_count():
@@ -99,9 +101,8 @@ class Labels(Collector):
                 else (column != distinct[0]).cast(pl.UInt8).to_numpy()
             )
         else:
-            text = as_text(column).fill_null("")
-            distinct = text.unique().sort()
-            local = text.cast(pl.Enum(distinct)).to_physical().to_numpy()
+            text = as_text(column)
+            distinct, local = self._coded(text.fill_null("") if text.has_nulls() else text)
         if len(distinct) <= self.most:
             codes = [self.levels.setdefault(str(v).strip(), len(self.levels)) for v in distinct]
         if max(len(distinct), len(self.levels)) > self.most:
@@ -111,6 +112,17 @@ class Labels(Collector):
                 "If they are scores or ids, name the column under `columns.score` or `columns.id`.",
             )
         return np.asarray(np.array(codes, code_type(len(self.levels)))[local])
+
+    def _coded(self, text: pl.Series) -> tuple[pl.Series, Array]:
+        """Some distinct values, and each cell's place among them. Most batches bring no new one."""
+        if 0 < len(self.last_seen) <= FEW_LEVELS:
+            places = np.zeros(len(text), np.uint8)
+            for place, level in enumerate(self.last_seen, 1):
+                places += (text == level).to_numpy().view(np.uint8) * np.uint8(place)
+            if places.all():
+                return self.last_seen, places - 1
+        self.last_seen = text.unique().sort()
+        return self.last_seen, text.cast(pl.Enum(self.last_seen)).to_physical().to_numpy()
 
     def finish(self) -> Factor:
         return Factor(codes=super().finish(), levels=tuple(self.levels))

@@ -1,10 +1,11 @@
 """Read JSON Lines, and JSON that holds records or columns. Numbers stay as written."""
 
+import io
 import json
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from functools import lru_cache
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -12,40 +13,19 @@ import polars as pl
 
 from reportgen.errors import DataError, shown
 from reportgen.read.header import column_names, folded
+from reportgen.read.json_document import BATCH, LongList, LongObject, parse, parse_document
 from reportgen.read.packing import READ_WHOLE
 from reportgen.read.part import HEAD_CELLS, HEAD_ROWS, Batch, Batches, Part, empty_file, head_rows
 from reportgen.read.text import TextFile, TextPass, lines_of
 
 Record = dict[str, str | None]
+LISTS, OBJECTS = (list, LongList), (dict, LongObject)
+SNIFFED_KEYS = 100
 SHAPES = 'Write a list of records, [{"truth": 1, ...}], or columns, {"truth": [1, ...]}.'
 
 
-def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(pairs)
-    if len(found) < len(pairs):
-        ((twice, _),) = Counter(key for key, _ in pairs).most_common(1)
-        raise ValueError(f"the key {shown(twice)} appears twice in one object")
-    return found
-
-
-_DECODER = json.JSONDecoder(
-    parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_unique_keys
-)
-
-
-def _parse(text: str, label: str, line: int) -> Any:
-    try:
-        return _DECODER.decode(text)
-    except (ValueError, RecursionError) as error:
-        line += getattr(error, "lineno", 1) - 1
-        raise DataError(
-            f"{label}, line {line}: this is not valid JSON ({getattr(error, 'msg', error)}). "
-            "Check whether the file was cut short, and export it again."
-        ) from None
-
-
 def _text(value: Any) -> str | None:
-    if isinstance(value, list):
+    if isinstance(value, LISTS):
         return f"[{', '.join(map(_list_item, value))}]"
     return None if value is None else str(value).encode(errors="replace").decode()
 
@@ -55,16 +35,27 @@ def _list_item(item: Any) -> str:
     return json.dumps(item) if needs_quotes else str(_text(item))
 
 
-def _flat(record: dict[str, Any], prefix: str = "") -> Record:
+def _flat(record: dict[str, Any] | LongObject, prefix: str = "") -> Record:
     """Nested objects become columns named `outer.inner`."""
     found: Record = {}
     for key, value in record.items():
         name = f"{prefix}{_text(key.strip())}"
-        found |= _flat(value, name + ".") if isinstance(value, dict) else {name: _text(value)}
+        if isinstance(value, OBJECTS):
+            found |= _flat(value, name + ".")
+        else:
+            found[name] = _text(value)
     return found
 
 
+@lru_cache(maxsize=1)
+def _are_names(keys: tuple[str, ...]) -> bool:
+    return all(key.isascii() and key == key.strip() for key in keys)
+
+
 def _record(item: dict[str, Any], label: str) -> Record:
+    is_text = set(map(type, item.values())) == {str}
+    if is_text and "".join(item.values()).isascii() and _are_names(tuple(item)):
+        return item
     try:
         return _flat(item)
     except RecursionError:
@@ -75,11 +66,11 @@ def _frame(records: Sequence[Record], names: Sequence[str]) -> pl.DataFrame:
     return pl.DataFrame([pl.Series(n, [r.get(n) for r in records], pl.String) for n in names])
 
 
-def _head(records: Sequence[Record], names: Sequence[str]) -> pl.DataFrame:
-    return _frame(records[: head_rows(len(names))], names)
+def _head(records: Iterable[Record], names: Sequence[str]) -> pl.DataFrame:
+    return _frame(list(islice(records, head_rows(len(names)))), names)
 
 
-def _names(records: Sequence[Record], label: str) -> list[str]:
+def _names(records: Iterable[Record], label: str) -> list[str]:
     names = [name for name in dict.fromkeys(chain.from_iterable(records)) if name]
     if not names:
         raise empty_file(label)
@@ -89,27 +80,22 @@ def _names(records: Sequence[Record], label: str) -> list[str]:
 def open_json(file: TextFile, known: set[str], *, lines: bool) -> Part:
     """`lines` is what the file's name promises; Spark and pandas also write lines to .json."""
     in_memory = replace(file, expansion=READ_WHOLE)
-    text = (
-        line
-        for _, block in TextPass(in_memory).blocks(longest=None)
-        if not block.isspace()
-        for line in lines_of(block)
-        if line.strip()
-    )
-    first = [line.strip() for line in islice(text, 2)]
-    if not first:
+    ends = list(islice(_ends_of_lines(in_memory), 2))
+    if not ends:
         raise empty_file(file.label)
-    whole_object = first[0].startswith("{") and first[0].endswith("}")
-    whole_lists = len(first) > 1 and all(line[0] + line[-1] == "[]" for line in first)
-    if whole_lists or (whole_object and (lines or len(first) > 1)):
+    if ends == [b"[]", b"[]"] or (ends[0] == b"{}" and (lines or len(ends) > 1)):
         return _open_lines(file)
     whole = TextPass(in_memory)
-    document = _parse(b"".join(b for _, b in whole.blocks(longest=None)).decode(), file.label, 1)
-    records = [_record(item, file.label) for item in _records(document, known, file.label)]
+    document = parse_document(
+        b"".join(block for _, block in whole.blocks(longest=None)).decode(), file.label
+    )
+    records = LongList(_record(item, file.label) for item in _records(document, known, file.label))
     names = _names(records, file.label)
 
     def batches(wanted: Sequence[str]) -> Batches:
-        yield Batch(_frame(records, wanted), 1)
+        rest = iter(records)
+        parts = iter(lambda: list(islice(rest, BATCH)), [])
+        yield Batch(pl.concat([_frame(part, wanted) for part in parts]), 1)
         yield whole.ending()
 
     return Part(
@@ -123,37 +109,60 @@ def open_json(file: TextFile, known: set[str], *, lines: bool) -> Part:
     )
 
 
-def _records(document: Any, known: set[str], label: str) -> list[dict[str, Any]]:
-    if isinstance(document, list):
-        if all(isinstance(item, dict) for item in document):
-            return document
-        if not any(isinstance(item, dict) for item in document):
-            return [{"value": item} for item in document]
-    elif isinstance(document, dict):
-        values = list(document.values())
-        nested = [v for v in values if isinstance(v, list) and v and isinstance(v[0], dict)]
-        header, rows = document.get("columns"), document.get("data")
-        if isinstance(header, list) and isinstance(rows, list):
+def _ends_of_lines(file: TextFile) -> Iterator[bytes]:
+    """The first and the last character of each line that is not blank."""
+    for _, block in TextPass(file).blocks(longest=None):
+        for line in () if block.isspace() else map(bytes.strip, io.BytesIO(block)):
+            if line:
+                yield line[:1] + line[-1:]
+
+
+def _records(document: Any, known: set[str], label: str) -> Iterable[dict[str, Any]]:
+    if isinstance(document, LISTS):
+        are_objects = {isinstance(item, dict) for item in document}
+        if len(are_objects) < 2:
+            return document if any(are_objects) else ({"value": item} for item in document)
+    elif isinstance(document, OBJECTS):
+        values = document.values()
+        nested = [v for v in values if isinstance(v, LISTS) and isinstance(next(iter(v), 0), dict)]
+        parts = {key: value for key, value in document.items() if key in ("columns", "data")}
+        header, rows = parts.get("columns"), parts.get("data")
+        if isinstance(header, LISTS) and isinstance(rows, LISTS):
             if all(isinstance(row, list) and len(row) == len(header) for row in rows):
-                names = column_names(header, label)
-                return [dict(zip(names, row, strict=True)) for row in rows]
+                names = column_names(list(header), label)
+                return (dict(zip(names, row, strict=True)) for row in rows)
         elif len(nested) == 1:
             return _records(nested[0], known, label)
-        elif all(isinstance(value, list) for value in values):
-            if len({len(value) for value in values}) > 1:
-                sizes = ", ".join(f"{shown(k)} {len(v):,}" for k, v in islice(document.items(), 8))
-                raise DataError(
-                    f"{label}: the columns differ in length ({sizes}). Make them equal."
-                )
-            return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
-        elif all(isinstance(value, dict) for value in values):
-            index = dict.fromkeys(chain.from_iterable(values))
-            if any(folded(key) in known for key in islice(index, 100)) and not any(
-                folded(key) in known for key in document
-            ):
-                return values
-            return [{name: column.get(i) for name, column in document.items()} for i in index]
+        elif all(isinstance(value, LISTS) for value in document.values()):
+            return _from_lists(dict(document.items()), label)
+        elif all(isinstance(value, OBJECTS) for value in document.values()):
+            return _from_objects(document, known)
     raise DataError(f"{label}: this JSON is not a table. {SHAPES}")
+
+
+def _from_lists(columns: dict[str, Any], label: str) -> Iterator[dict[str, Any]]:
+    if len({len(column) for column in columns.values()}) > 1:
+        sizes = ", ".join(f"{shown(k)} {len(v):,}" for k, v in islice(columns.items(), 8))
+        raise DataError(f"{label}: the columns differ in length ({sizes}). Make them equal.")
+    return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+
+
+def _from_objects(document: Any, known: set[str]) -> Iterable[dict[str, Any]]:
+    """pandas writes an object for each column, or with `orient="index"` one for each row."""
+    inner: dict[str, None] = {}
+    for key in chain.from_iterable(document.values()):
+        inner[key] = None
+        if len(inner) == SNIFFED_KEYS:
+            break
+    if any(folded(key) in known for key in inner) and not any(folded(k) in known for k in document):
+        return document.values()  # type: ignore[no-any-return]
+    columns = dict(document.items())
+    if all(len(set(keys)) == 1 for keys in zip_longest(*columns.values())):
+        rows = zip(*(column.values() for column in columns.values()), strict=True)
+        return (dict(zip(columns, row, strict=True)) for row in rows)
+    cells = {name: dict(column.items()) for name, column in columns.items()}
+    index = dict.fromkeys(chain.from_iterable(cells.values()))
+    return ({name: column.get(i) for name, column in cells.items()} for i in index)
 
 
 def _has_lists(frame: pl.DataFrame) -> bool:
@@ -164,7 +173,7 @@ def _open_lines(file: TextFile) -> Part:
     def parsed(first: int, block: bytes) -> Iterator[tuple[int, Record]]:
         for line, text in enumerate(() if block.isspace() else lines_of(block), first):
             if text.strip():
-                record = _parse(text.rstrip(), file.label, line)
+                record = parse(text.rstrip(), file.label, line)
                 record = {"value": record} if isinstance(record, list) else record
                 if not isinstance(record, dict):
                     raise DataError(

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from reportgen.decoding import WESTERN, encoding_of, western_notice
 from reportgen.errors import DataError
 from reportgen.read.origin import InputFile
@@ -108,7 +110,7 @@ class TextPass:
                     self._check_length(block, rest, line=line, longest=longest)
                 if block:
                     yield line, block
-                    line += block.count(b"\n")
+                    line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
         except UnicodeError as error:
             before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
             raise self._undecodable(line + str(before).count("\\n")) from None

@@ -42,6 +42,8 @@ def tally(keys: Array, size: int, weights: Array | None = None) -> Array:
     if size > CHUNK:
         return np.bincount(keys, weights, size).astype(float)
     total = np.zeros(size)
+    if weights is None and size <= MASKED_GROUPS and keys.itemsize == 1 and len(keys) > CHUNK:
+        return total + [np.count_nonzero(keys == key) for key in range(size)]
     for part in chunks(len(keys)):
         total += np.bincount(keys[part], None if weights is None else weights[part], size)
     return total

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.stats import intervals
-from reportgen.stats.arrays import Array, Interval, dot, range_sums, ratio
+from reportgen.stats.arrays import Array, Interval, dot, map_chunks, range_sums, ratio
 from reportgen.stats.intervals import Level
 from reportgen.stats.scores import Scores
 
@@ -67,9 +67,14 @@ class Ranking:
 
     def locate(self, outcome: Array, score: Array) -> Array:
         """Each row's position in a flattened influence table."""
-        return np.asarray(
-            np.searchsorted(self.lowest, score, "right") - 1 + outcome * len(self.lowest)
-        )
+        places = np.empty(len(score), np.intp)
+
+        def fill(rows: slice) -> None:
+            steps = np.searchsorted(self.lowest, score[rows], "right") - 1
+            places[rows] = steps + outcome[rows] * len(self.lowest)
+
+        map_chunks(fill, len(score))
+        return places
 
     @cached_property
     def places(self) -> Array:
