@@ -2,13 +2,14 @@ PYTHON ?= python3
 DEV := .venv/bin
 DEMO := .venv-demo/bin
 
-.PHONY: demo test lint wheel floors sample snapshots docs data coverage study trial bench
+.PHONY: demo test lint wheel floors sample snapshots docs site data coverage study trial bench
 
 demo: .venv-demo/ready ## Build the fraud example into out/fraud/
 	$(DEMO)/reportgen build examples/fraud.yaml
 
 test: .venv/ready ## Run the tests
 	@$(DEV)/python -c "$$NEEDS_PANGO"
+	$(DEV)/python -m compileall -q reportgen
 	OMP_NUM_THREADS=1 $(DEV)/pytest -q -n auto --dist worksteal
 
 lint: .venv/ready ## Check style, types and layering
@@ -37,6 +38,9 @@ snapshots: .venv/ready ## Rewrite the text snapshots of the examples
 docs: .venv/ready ## Regenerate the reference pages and the results schema
 	$(DEV)/python -m docs.generate
 
+site: .venv/ready ## Build the manual and the examples' reports into out/site/
+	$(DEV)/mkdocs build --strict
+
 data: .venv/ready ## Remake the examples' data
 	for script in examples/scripts/*.py; do $(DEV)/python $$script || exit; done
 
@@ -50,9 +54,8 @@ trial: .venv/ready ## Run the trial on real data into docs/trial*.md
 	OMP_NUM_THREADS=1 $(DEV)/python -m benchmarks.trial
 	OMP_NUM_THREADS=1 $(DEV)/python -m benchmarks.trial.changes
 
-bench: .venv/ready ## Run the speed benchmark into docs/speed*.md
+bench: .venv/ready ## Run the speed benchmark into docs/speed.md
 	$(DEV)/python -m benchmarks.speed
-	$(DEV)/python -m benchmarks.wide
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

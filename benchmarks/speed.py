@@ -1,20 +1,16 @@
 """Time whole processes side by side, and write docs/speed.md. Linux only."""
 
 import json
-import os
 import re
-import statistics
 import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
 import polars as pl
 
 from benchmarks import workloads
 from benchmarks.pages import hardware, table, verdict
+from benchmarks.timing import medians, once
 from benchmarks.workloads import ROOT, WORK
 
 PEERS = {
@@ -22,16 +18,14 @@ PEERS = {
     "sklearn": ["pandas", "scikit-learn"],
     "spark": ["pyspark"],
 }
-RUNS, LONG_RUNS = 5, 3
+RUNS, LONG_RUNS = 9, 3
+WITH_PDF = "html,pdf,json"
+LABEL_FORMS = {
+    "lists": "lists in CSV",
+    "csv": "a 0/1 and a score for each label, in CSV",
+    "parquet": "the same in Parquet",
+}
 OUT = WORK / "out"
-
-
-class Timing(NamedTuple):
-    seconds: float
-    gigabytes: float
-
-    def __str__(self):
-        return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
 
 
 def peer(name, *arguments):
@@ -56,140 +50,101 @@ def ours(spec, formats="html,json"):
     ]
 
 
-def once(command):
-    """Through GNU time, since a child of this process would start with its peak memory."""
-    with tempfile.NamedTemporaryFile("r") as usage:
-        start = time.perf_counter()
-        done = subprocess.run(
-            ["time", "-f", "%M", "-o", usage.name, *command],
-            capture_output=True,
-            text=True,
-            env=os.environ | {"DO_NOT_TRACK": "1", "SPARK_LOCAL_IP": "127.0.0.1"},
-        )
-        seconds = time.perf_counter() - start
-        if done.returncode:
-            sys.exit(f"{command} failed:\n{done.stderr[-2000:]}")
-        return Timing(seconds, int(usage.read()) * 1024 / 1e9)
-
-
-def medians(*commands, runs=RUNS):
-    """The commands take turns, so that a slow spell on the machine hits all alike."""
-    rounds = [[once(command) for command in commands] for _ in range(runs)]
-    found = [
-        Timing(*map(statistics.median, zip(*own, strict=True))) for own in zip(*rounds, strict=True)
-    ]
-    print(*found, sep=" | ", flush=True)
-    return found
-
-
 def last_model():
     return json.loads((OUT / "results.json").read_text())["models"][0]
 
 
+def at_least(target, found, limit, unit="times"):
+    return [f"{target}: at least {limit} {unit}", f"{found:.2f} {unit}", verdict(found >= limit)]
+
+
+def at_most(target, found, limit, unit="times"):
+    return [f"{target}: at most {limit} {unit}", f"{found:.2f} {unit}", verdict(found <= limit)]
+
+
 def against_peers():
     rows, targets = [], []
-    for count, factor in ((10**5, 2.5), (10**6, 5), (10**7, 12)):
+    for count, factor in ((10**5, 4), (10**6, 6), (10**7, 20)):
         path = workloads.standard(count)
         spec = workloads.spec(path)
-        evidently, script, with_pdf, own = medians(
+        evidently, script, floor, with_pdf, own = medians(
             peer("evidently", path, WORK / "evidently.html"),
             peer("sklearn", path),
-            ours(spec, "html,json,pdf"),
+            [sys.executable, "-P", ROOT / "benchmarks/polars_script.py", path],
+            ours(spec, WITH_PDF),
             ours(spec),
             runs=LONG_RUNS if count > 10**5 else RUNS,
         )
-        rows.append(
-            [
-                f"{count:,}",
-                own,
-                with_pdf,
-                evidently,
-                script,
-                f"{(OUT / 'report.html').stat().st_size / 1000:.0f} kB",
-            ]
-        )
-        ratio = evidently.seconds / own.seconds
-        targets.append(
-            [
-                f"{count:,} rows: {factor} times as fast as Evidently",
-                f"{ratio:.1f} times",
-                verdict(ratio >= factor),
-            ]
-        )
+        rows.append([f"{count:,}", own, with_pdf, evidently, script, floor])
+        against = f"{count:,} rows, speed against Evidently"
+        targets.append(at_least(against, evidently.seconds / own.seconds, factor))
         if count == 10**5:
             targets.append(
-                [
-                    "100,000 rows with the PDF: no slower than Evidently",
-                    f"{evidently.seconds / with_pdf.seconds:.2f} times as fast",
-                    verdict(with_pdf.seconds <= evidently.seconds),
-                ]
+                at_least("The same with the PDF", evidently.seconds / with_pdf.seconds, 2)
             )
-    ratio = script.seconds / own.seconds
-    targets.append(
-        [
-            "10,000,000 rows: 3 times as fast as the script",
-            f"{ratio:.1f} times",
-            verdict(ratio >= 3),
-        ]
-    )
-    targets.append(
-        ["10,000,000 rows: in 1.2 GB", f"{own.gigabytes:.2f} GB", verdict(own.gigabytes <= 1.2)]
-    )
-    return table(
-        [
-            "Rows",
-            "reportgen, HTML + JSON",
-            "With the PDF",
-            "Evidently",
-            "scikit-learn script",
-            "HTML size",
-        ],
-        rows,
-    ), targets
+    most = f"{count:,} rows"
+    targets += [
+        at_least(f"{most}, speed against the scikit-learn script", script.seconds / own.seconds, 3),
+        at_most(f"{most}, time against the polars script", own.seconds / floor.seconds, 2.5),
+        at_most(f"{most}, memory", own.gigabytes, 0.7, "GB"),
+    ]
+    header = [
+        "Rows",
+        "reportgen",
+        "With the PDF",
+        "Evidently",
+        "scikit-learn script",
+        "polars script",
+    ]
+    return table(header, rows), targets
 
 
 def growth():
-    cases = {
-        "10 and 100 million rows of Parquet": [
-            workloads.spec(workloads.standard(n, "parquet")) for n in (10**7, 10**8)
-        ],
-        "2 and 20 models in one file, a million rows": [workloads.with_models(n) for n in (2, 20)],
-        "20 and 200 slice values, a million rows": [workloads.with_slices(n) for n in (20, 200)],
-        "100 and 1,000 classes with scores, 20,000 rows": [
-            workloads.with_classes(n) for n in (100, 1000)
-        ],
-        "0 and 200 unused columns, a million rows": [
-            workloads.with_unused_columns(n) for n in (0, 200)
-        ],
-    }
-    found = {name: medians(*map(ours, specs), runs=LONG_RUNS) for name, specs in cases.items()}
-    ratios = {name: large.seconds / small.seconds for name, (small, large) in found.items()}
-    rows, *tenfold, unused = found
-    extra = found[unused][1].gigabytes - found[unused][0].gigabytes
-    targets = [
-        [
-            "100 million rows: at most 12 times the time of 10 million",
-            f"{ratios[rows]:.1f} times",
-            verdict(ratios[rows] <= 12),
-        ],
-        [
-            "100 million rows: in 6 GB",
-            f"{found[rows][1].gigabytes:.2f} GB",
-            verdict(found[rows][1].gigabytes <= 6),
-        ],
+    rows, targets = [], []
+
+    def pair(work, specs, formats="html,json", limit=None):
+        small, large = medians(*(ours(spec, formats) for spec in specs), runs=LONG_RUNS)
+        rows.append([work, small, large])
+        if limit:
+            targets.append(at_most(f"{work}, time", large.seconds / small.seconds, limit))
+        return small, large
+
+    for cases in (10**5, 10**6):
+        specs = [workloads.with_models(n, cases) for n in (5, 50)]
+        pair(f"5 and 50 models, {cases:,} rows, with the PDF", specs, WITH_PDF, 4)
+    specs = [workloads.with_slices(n) for n in (100, 1000)]
+    pair("100 and 1,000 groups, 1,000,000 rows, with the PDF", specs, WITH_PDF, 3)
+    specs = [workloads.with_classes(n) for n in (100, 1000)]
+    pair("100 and 1,000 classes with scores, 20,000 rows, with the PDF", specs, WITH_PDF, 3)
+    specs = [workloads.with_features(n, 10**5) for n in (20, 200)]
+    pair("20 and 200 features, 100,000 rows", specs, limit=10)
+    specs = [workloads.with_features(50, segments=wanted) for wanted in (False, True)]
+    pair("Without and with the search for segments, 50 features, 1,000,000 rows", specs, limit=2)
+    specs = [workloads.spec(workloads.standard(n, "parquet")) for n in (10**7, 10**8)]
+    _, large = pair("10 and 100 million rows of Parquet", specs, limit=12)
+    targets.append(at_most("100 million rows, memory", large.gigabytes, 6, "GB"))
+    specs = [workloads.with_unused_columns(n) for n in (0, 200)]
+    small, large = pair("0 and 200 unused columns, 1,000,000 rows", specs)
+    more = large.gigabytes - small.gigabytes
+    targets.append(at_most("200 unused columns, more memory", more, 0.1, "GB"))
+    return table(["Work", "Smaller", "Larger"], rows), targets
+
+
+def heavy_files():
+    (records,) = medians(ours(workloads.spec(workloads.standard(10**6, "json"))), runs=LONG_RUNS)
+    tagged = medians(*(ours(workloads.with_labels(form)) for form in LABEL_FORMS), runs=1)
+    labels = "1,000 labels on 100,000 cases"
+    rows = [
+        ["1,000,000 records in a `.json` file", records],
         *(
-            [
-                f"{name}: at most 10 times the time",
-                f"{ratios[name]:.1f} times",
-                verdict(ratios[name] <= 10),
-            ]
-            for name in tenfold
+            [f"{labels}: {form}", own]
+            for form, own in zip(LABEL_FORMS.values(), tagged, strict=True)
         ),
-        ["200 unused columns: under 0.1 GB more", f"{extra:+.2f} GB", verdict(extra < 0.1)],
     ]
-    return table(
-        ["Work", "Smaller", "Larger"], [[name, *pair] for name, pair in found.items()]
-    ), targets
+    return table(["Work", "Time, memory"], rows), [
+        at_most("1,000,000 rows of `.json`, memory", records.gigabytes, 0.5, "GB"),
+        at_most(f"{labels}, memory", max(own.gigabytes for own in tagged), 2, "GB"),
+    ]
 
 
 def aggregated():
@@ -235,30 +190,49 @@ def aggregated():
 def main():
     subprocess.run([sys.executable, "-m", "compileall", "-q", ROOT / "reportgen"], check=True)
     once(ours(workloads.spec(workloads.standard(10**5)), "html,pdf"))  # fills the font caches
-    (peers, first), (scaling, second) = against_peers(), growth()
+    (peers, first), (scaling, second), (heavy, third) = against_peers(), growth(), heavy_files()
     (ROOT / "docs/speed.md").write_text(f"""# Speed
 
 Written by `make bench`, on {hardware()}.
 
-Each figure is the median wall time and peak memory of a whole process, over {LONG_RUNS} runs
-({RUNS} at 100,000 rows), with the programs taking turns and bytecode compiled. The work is one
-simulated CSV file (id, 0/1 truth with 1% positive, a score with 8 decimals, a four-valued region)
-and one model. reportgen makes every metric, interval, chart and check, with region as a slice,
-and hashes the file. Evidently 0.7.23 saves its `ClassificationPreset` as HTML. The script prints
-seven scikit-learn results. Each peer has its own environment.
-[Where the time goes](scale.md#where-the-time-goes).
+Each time is the median wall time of a whole program, with its fastest and slowest run: {RUNS} runs
+against the peers at 100,000 rows, one for the labels, and otherwise {LONG_RUNS}. The programs take
+turns, and bytecode is compiled. Memory is the sum of the peaks of a program's processes. reportgen
+writes HTML and JSON unless the PDF is named, and replaces the report of the run before.
 
 ## Targets
 
-{table(["Target", "Measured", "Result"], first + second)}
+{table(["Target", "Measured", "Result"], first + second + third)}
 
 ## Against peers
+
+The work is one simulated CSV file (id, 0/1 truth with 1% positive, a score with 8 decimals, a
+four-valued region) and one model. reportgen makes every metric, interval, chart and check, with
+region as a slice, and hashes the file. Evidently 0.7.23 saves its `ClassificationPreset` as HTML.
+One script prints seven scikit-learn results, and the other only reads two columns with polars,
+sorts them and computes the ROC AUC. Each peer library has its own environment.
 
 {peers}
 
 ## Growth
 
 {scaling}
+
+{heavy}
+
+## Where the time goes
+
+Most of a small build is spent importing libraries. So with two cores or more, `reportgen build`
+loads those that draw in a second process while it reads the data, and that process then sets the
+pages. It takes 0.1 GB, and more for a long PDF. The output is the same on any number of cores.
+
+The PDF's time is WeasyPrint's. It uses one core, and depends on the pages and not on the rows; that
+is one reason why a PDF [prints at most 200 rows of a table](reading.md#the-sections).
+
+In large files, reading takes about half of the time, as text is checked block by block before
+polars parses it. Sorting and the calibration fits take most of the rest. A block with stray quotes,
+padding or blank lines goes through Python's strict reader, which is many times slower. Every pair
+of models is compared, so with many of them a `champion` saves time.
 
 ## Aggregated input
 

@@ -47,7 +47,7 @@ def spec():
     return f"""{NOTICE}
 # The spec
 
-The smallest spec is `models: [{{file: predictions.csv}}]`; [the examples](../examples) show more.
+The smallest spec is `models: [{{file: predictions.csv}}]`; [the examples](gallery.md) show more.
 Paths start from the spec's folder. Values are read as typed, so `no`, `010` and `1:30` mean what
 they say. An unknown key is an error. `reportgen schema` prints a JSON Schema for editors.
 `truth_file`, `training_file` and `reference_file` take a path, or a mapping with `file` and the

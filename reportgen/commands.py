@@ -16,8 +16,6 @@ from reportgen.version import VERSION
 if TYPE_CHECKING:
     from reportgen.output.delivery import Receipt
 
-SPEC_SUFFIXES = (".yaml", ".yml")
-
 commands = typer.Typer(
     help="Turn classifier predictions into a review that a non-statistician can act on.",
     epilog=(
@@ -189,15 +187,12 @@ def _show_receipt(receipt: "Receipt", *, after: Sequence[str], quiet: bool) -> N
 
 def _with_specs_found(inputs: Sequence[Path]) -> Iterator[Path]:
     """Expands a glob of specs, as Windows' shells do not. A glob of data files is one model."""
+    from reportgen.spec.files import is_named_as_a_spec
+
     for path in inputs:
-        is_pattern = _is_spec(path) and not path.exists()
+        is_pattern = is_named_as_a_spec(path) and not path.exists()
         matches = glob.glob(str(path), recursive=True) if is_pattern else []  # noqa: PTH207
         yield from sorted(map(Path, matches)) or [path]
-
-
-def _is_spec(path: Path) -> bool:
-    """Notepad adds .txt to whatever name it is given."""
-    return path.name.lower().removesuffix(".txt").endswith(SPEC_SUFFIXES)
 
 
 def _specs(
@@ -210,8 +205,9 @@ def _specs(
 ) -> dict[str, Any]:
     """Each report's folder name, and its spec: a path, or a mapping made from the flags."""
     from reportgen.output.names import data_folder_name, folder_names
+    from reportgen.spec.files import is_named_as_a_spec
 
-    kinds = set(map(_is_spec, inputs))
+    kinds = set(map(is_named_as_a_spec, inputs))
     if kinds == {False}:
         spec = {
             "models": [{"file": path.as_posix()} for path in inputs],

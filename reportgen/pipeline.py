@@ -4,7 +4,6 @@ Heavy libraries are imported at the step that needs them, so a spec error is ans
 """
 
 import datetime
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from reportgen.assets import load_assets
 from reportgen.checks import weak_segment
 from reportgen.checks.runner import limits_in_force, run_checks
 from reportgen.decision import decide, gate_scope, metric_scope
-from reportgen.errors import DataError, SpecError
+from reportgen.errors import DataError
 from reportgen.metrics import FIGURES, spellings
 from reportgen.output.guard import check_targets
 from reportgen.output.inputs import inputs_of
@@ -33,26 +32,9 @@ from reportgen.stored.previous import earlier_reviews
 if TYPE_CHECKING:
     from reportgen.data.sample import Dataset
 
-SpecSource = str | os.PathLike[str] | Mapping[str, Any]
 
-
-def build(spec: SpecSource) -> Report:
-    """Review the models in `spec`: the path of a YAML file, or a mapping with the same keys.
-
-    In a mapping, paths start from the working folder, and `data` (a pandas or polars frame) may
-    stand for `file`. Raises SpecError or DataError on bad input. Writes nothing.
-    """
-    return review(load_spec(spec), vet_gates=True, with_cases=True)
-
-
-def load(path: str | os.PathLike[str]) -> Report:
-    """The report stored in a results.json or a PDF, of this release or an earlier one.
-
-    No other file is read. Raises DataError if it is not a report, or is damaged.
-    """
-    if not isinstance(path, str | os.PathLike):
-        raise SpecError("load() takes the path of a results.json or a PDF.")
-    stored = open_stored(Path(path))
+def load(path: Path) -> Report:
+    stored = open_stored(path)
     return Report(results_of(stored), files=ThemeFiles(), stored=stored)
 
 
@@ -160,14 +142,12 @@ def validate(loaded: LoadedSpec, progress: Progress = silent) -> list[str]:
     return list(dict.fromkeys([*notes, *loaded.notices, *assets.notices, *data.notices]))
 
 
-def load_spec(spec: SpecSource) -> LoadedSpec:
-    if isinstance(spec, Mapping):
-        return load_mapping(spec, vocabulary())
-    if not isinstance(spec, str | os.PathLike):
-        raise SpecError(
-            "build() takes a spec's path or a mapping, as in {'models': [{'data': frame}]}."
-        )
-    return load_file(Path(spec), vocabulary())
+def load_spec(spec: str | Path | Mapping[str, Any]) -> LoadedSpec:
+    return (
+        load_mapping(spec, vocabulary())
+        if isinstance(spec, Mapping)
+        else load_file(Path(spec), vocabulary())
+    )
 
 
 def vocabulary() -> Vocabulary:

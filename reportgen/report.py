@@ -22,6 +22,10 @@ from reportgen.stored import MISFIT
 from reportgen.stored.file import StoredFile
 
 if TYPE_CHECKING:
+    import polars as pl
+    from matplotlib.figure import Figure
+
+    from reportgen.render.blocks import Chart
     from reportgen.render.document import Document
 
 DEFAULT_FORMATS = ("html", "pdf", "json")
@@ -43,7 +47,7 @@ def parse_formats(formats: str | Iterable[str]) -> list[str]:
 
 
 class Report:
-    """A finished review. `reportgen.build` makes one, and `reportgen.load` opens a stored one."""
+    """A finished review. `build` and `evaluate` make one, and `load` opens a stored one."""
 
     def __init__(
         self,
@@ -66,6 +70,43 @@ class Report:
     def passed(self) -> bool:
         """False if any gate failed."""
         return self._results.passed
+
+    def value(self, metric: str, model: str | None = None) -> float | None:
+        """A metric on the test set, by its id or a synonym. Name the `model` if there are several.
+
+        None where it is undefined, or needs scores that the model lacks.
+        """
+        from reportgen import lookup
+
+        return lookup.value(self._results, metric, model)
+
+    def metrics(self, scope: str = "test") -> "pl.DataFrame":
+        """A row for each model and metric: model, metric, value, low, high, method and reason.
+
+        Other scopes are "all cases" and "deployment" and, with a column `group`, "class", "slice",
+        "segment" and "period".
+        """
+        from reportgen import lookup
+
+        return lookup.metrics(self._results, scope)
+
+    def findings(self) -> "pl.DataFrame":
+        """A row for each finding, the most urgent first."""
+        from reportgen import lookup
+
+        return lookup.findings(self._results)
+
+    def figures(self) -> list[str]:
+        """The names of the report's charts, for `figure`."""
+        return list(self._charts)
+
+    def figure(self, name: str) -> "Figure":
+        """A chart as a new matplotlib Figure, with its title and legend. Save it with `savefig`."""
+        from reportgen.render.figures import figure
+
+        if not isinstance(name, str) or name not in self._charts:
+            raise SpecError(f"figure(): {unknown('chart `name`', str(name), self._charts)}")
+        return figure(self._document.view, self._charts[name])
 
     def to_dict(self) -> dict[str, Any]:
         """The content of results.json."""
@@ -103,6 +144,13 @@ class Report:
         from reportgen.render.view import View
 
         return Document(View(results=self._results, files=self._files))
+
+    @cached_property
+    def _charts(self) -> "dict[str, Chart]":
+        from reportgen.render.figures import named_charts
+
+        with self._blaming_the_file():
+            return named_charts(self._document)
 
     def _parcel(
         self, folder: Path, formats: Sequence[str], *, index: str = "", press: Press | None = None

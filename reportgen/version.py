@@ -1,3 +1,3 @@
 """The release number, which the build backend reads too."""
 
-VERSION = "1.6.0"
+VERSION = "1.7.0"

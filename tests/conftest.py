@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import reportgen
+from reportgen.press import COLLECT_AFTER
 from tests.support import EPOCH, EXAMPLES, outside_program, scored
 
 settings.register_profile(
@@ -57,6 +58,7 @@ def example(tmp_path_factory, worker_id):
 
 def pytest_collection_finish():
     gc.freeze()  # the oracles' libraries hold so many objects that each collection is slow
+    gc.set_threshold(COLLECT_AFTER)
 
 
 @pytest.fixture

@@ -39,6 +39,7 @@ def test_the_public_api():
         "ReportgenError",
         "SpecError",
         "build",
+        "evaluate",
         "load",
     ]
     assert all(hasattr(reportgen, name) for name in reportgen.__all__)

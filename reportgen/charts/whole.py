@@ -22,6 +22,7 @@ DPI = 150
 MARGIN, GAP, LINE = 12.0, WIDE - 2 * WIDTH, 11.5  # points
 NARROW = 290.0  # the width around a lone panel
 TITLE_FONT = 9.0
+SPREAD = 1.12  # the letters of matplotlib's own font are so much wider than a page's
 HANDLE = 44.0  # the room for a sample of a pen in the key, with the space around it
 # Users' text stays text, whatever the host's rcParams say.
 PLAIN: dict[str, Any] = {"usetex": False, "parse_math": False}
@@ -40,10 +41,10 @@ def whole(title: str, rows: Sequence[Sequence[Titled]], key: Mapping[str, Swatch
     is_lone = all(len(row) == 1 and row[0][1].width <= WIDTH for row in rows)
     width = NARROW if is_lone else WIDE
     heading = _lines(title, width * FONT / TITLE_FONT)
-    across = max(int(width / (HANDLE + max(map(style.text_width, key), default=0))), 1)
+    across = max(int(width / (HANDLE + SPREAD * max(map(style.text_width, key), default=0))), 1)
     names = [_lines(name, width - HANDLE) for name in key]
     key_height = LINE * math.ceil(len(key) / across) * max(map(len, names), default=0)
-    height = 2 * MARGIN + LINE * len(heading) + key_height + sum(map(_height, rows))
+    height = 2 * MARGIN + LINE * len(heading) + GAP / 3 + key_height + sum(map(_height, rows))
     size = ((width + 2 * MARGIN) / POINTS, height / POINTS)
     figure = ChartFigure(figsize=size, dpi=DPI, facecolor="white")
     figure.set_layout_engine("none")
@@ -56,7 +57,7 @@ def whole(title: str, rows: Sequence[Sequence[Titled]], key: Mapping[str, Swatch
     figure.suptitle(
         "\n".join(heading), x=x, y=y, ha="left", va="top", fontsize=TITLE_FONT, color=INK
     )
-    top -= LINE * len(heading)
+    top -= LINE * len(heading) + GAP / 3
     if key:
         _legend(figure, list(key.values()), names, at=spot(top), across=across)
     top -= key_height
@@ -70,7 +71,7 @@ def whole(title: str, rows: Sequence[Sequence[Titled]], key: Mapping[str, Swatch
 
 
 def _lines(text: str, width: float) -> list[str]:
-    return style.wrapped(text, width, most=len(text)) if text else []
+    return style.wrapped(text, width / SPREAD, most=len(text)) if text else []
 
 
 def _head(row: Sequence[Titled]) -> float:

@@ -276,7 +276,8 @@ def _class_order(
     if len(numbered) < k:
         raise DataError(
             f"{plan.place}: a list of scores does not say which class each belongs to. "
-            f"List {listing(classes.names, 8)} under `classes`, in the scores' order."
+            f"List {listing(classes.names, 8)} under `classes`, in the scores' order; in "
+            "scikit-learn that is `model.classes_`."
         )
     return numbered, [
         plan.roles.table.note("inferred", "The scores are in the order of the classes' numbers.")

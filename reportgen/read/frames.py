@@ -19,14 +19,15 @@ def open_frame(data: Any, label: str) -> Part:
         return _open_polars(data.lazy(), label)
     if not hasattr(data, "reset_index") or not hasattr(data, "columns"):
         raise DataError(
-            f"{label}: `data` takes a pandas or polars frame. For a path, write `file`."
+            f"{label}: `data` takes a pandas or polars frame, or a mapping of arrays. For a path, "
+            "write `file`."
         )
     if any(name is not None and name not in data.columns for name in data.index.names):
         data = data.reset_index()
 
     def read(positions: Sequence[int], rows: int) -> Iterator[list[pl.Series]]:
         for start in range(0, len(data), rows):
-            yield [_from_pandas(data.iloc[start : start + rows, i], i) for i in positions]
+            yield [from_pandas(data.iloc[start : start + rows, i], i) for i in positions]
 
     heavy = {i for i, kind in enumerate(data.dtypes) if kind == "object" and _is_heavy(data, i)}
     return typed_part(read, list(data.columns), label=label, format=FORMAT, heavy=heavy)
@@ -41,15 +42,17 @@ def _open_polars(table: pl.LazyFrame, label: str) -> Part:
         try:
             for start in range(0, table.select(pl.len()).collect().item(), rows):
                 batch = table.select(pl.nth(positions)).slice(start, rows).collect()
-                yield [
-                    _from_arrow(c.to_arrow(), i) if isinstance(c.dtype, pl.BaseExtension) else c
-                    for i, c in zip(positions, batch, strict=True)
-                ]
+                yield list(map(from_polars, batch, positions))
         except pl.exceptions.PolarsError as error:
             reason = str(error).partition("\n")[0]
             raise DataError(f"{label}: the frame cannot be computed ({reason}).") from None
 
     return typed_part(read, table.collect_schema().names(), label=label, format=FORMAT)
+
+
+def from_polars(column: pl.Series, position: int) -> pl.Series:
+    is_extension = isinstance(column.dtype, pl.BaseExtension)
+    return _from_arrow(column.to_arrow(), position) if is_extension else column
 
 
 def _from_arrow(array: Any, position: int) -> pl.Series:
@@ -61,7 +64,7 @@ def _from_arrow(array: Any, position: int) -> pl.Series:
         raise UnreadableColumn(position, error.problem) from None
 
 
-def _from_pandas(column: Any, position: int) -> pl.Series:
+def from_pandas(column: Any, position: int) -> pl.Series:
     """polars' own conversion rejects mixed types, and panics on some others."""
     kind = column.dtype
     if hasattr(kind, "pyarrow_dtype") and kind.kind != "b":
@@ -74,7 +77,10 @@ def _from_pandas(column: Any, position: int) -> pl.Series:
         return from_numpy(column.to_numpy(dtype=width, na_value=np.nan))
     if isinstance(kind, np.dtype) and kind.kind in "biuM":
         return from_numpy(column.to_numpy())
-    cells = [None if missing else v for v, missing in zip(column, column.isna(), strict=True)]
+    return from_cells([None if gap else v for v, gap in zip(column, column.isna(), strict=True)])
+
+
+def from_cells(cells: Sequence[Any]) -> pl.Series:
     if all(cell is None or isinstance(cell, bytes) for cell in cells):
         return pl.Series(cells, dtype=pl.Binary)
     return pl.Series([None if c is None else str(_plain(c)) for c in cells], dtype=pl.String)
@@ -84,7 +90,7 @@ def _plain(cell: Any) -> Any:
     """Arrays and tensors as lists, with each narrow float as its shortest decimal."""
     if isinstance(cell, str):
         return cell
-    if isinstance(cell, list):
+    if isinstance(cell, list | tuple | set | frozenset):
         return [_plain(item) for item in cell]
     if isinstance(cell, dict):
         return {key: _plain(item) for key, item in cell.items()}

@@ -8,12 +8,13 @@ from urllib.parse import unquote
 
 import polars as pl
 
+from reportgen.read.arrays import open_arrays
 from reportgen.read.formats import open_file
 from reportgen.read.frames import open_frame
 from reportgen.read.indexed import current_parts
 from reportgen.read.origin import InputOrigin, input_file
 from reportgen.read.part import Batch, Batches, Part, empty_file
-from reportgen.read.table import FRAME_PREFIX, Table
+from reportgen.read.table import ARRAYS_PREFIX, FRAME_PREFIX, Table
 from reportgen.read.unpacking import packed_columns, unpacked
 from reportgen.spec.folder import Folder
 from reportgen.spec.model import Reading, Source
@@ -45,8 +46,9 @@ def open_tables(
 
 def open_table(source: Source, folder: Folder, *, known: set[str], owner: str) -> Table:
     if source.file is None:
-        label = f"{FRAME_PREFIX} {owner}"
-        parts = [open_frame(source.data, label)]
+        is_arrays = isinstance(source.data, Mapping)
+        label = f"{ARRAYS_PREFIX if is_arrays else FRAME_PREFIX} {owner}"
+        parts = [(open_arrays if is_arrays else open_frame)(source.data, label)]
         table = Table(label=label, parts=parts, origin=InputOrigin(label=label), reading=source)
         return _with_scores_unpacked(table, known)
     name = source.file

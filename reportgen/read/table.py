@@ -20,8 +20,9 @@ from reportgen.spec.model import Reading
 ValueKind: TypeAlias = Literal[
     "label", "number", "list", "key", "time", "cell", "mark", "marks", "prose"
 ]
-FRAME_PREFIX = "(data frame)"
-NOT_A_FILE = (FRAME_PREFIX, STANDARD_INPUT, PIPE_PREFIX)  # how the labels of such inputs start
+FRAME_PREFIX, ARRAYS_PREFIX = "(data frame)", "(arrays)"
+# How the labels of such inputs start.
+NOT_A_FILE = (FRAME_PREFIX, ARRAYS_PREFIX, STANDARD_INPUT, PIPE_PREFIX)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -7,9 +7,13 @@ from reportgen.render.spreadsheet import as_csv
 from reportgen.results import Metrics, ModelResult, Results
 
 CSV_HEADER = ("model", "scope", "group", "metric", "value", "low", "high", "method", "reason")
+# Each scope, and whether it has groups.
+SCOPES = dict.fromkeys(("test", "all cases", "deployment"), False) | dict.fromkeys(
+    ("class", "slice", "segment", "period"), True
+)
 
 
-def _scopes(model: ModelResult) -> Iterator[tuple[str, str, Metrics]]:
+def scopes(model: ModelResult) -> Iterator[tuple[str, str, Metrics]]:
     yield "test", "", model.metrics
     yield "all cases", "", model.all_cases
     yield "deployment", "", model.at_deployment
@@ -30,7 +34,7 @@ def _scopes(model: ModelResult) -> Iterator[tuple[str, str, Metrics]]:
 def render(results: Results) -> bytes:
     rows: list[Sequence[object]] = [CSV_HEADER]
     for model in results.models:
-        for scope, group, metrics in _scopes(model):
+        for scope, group, metrics in scopes(model):
             for metric, e in metrics.items():
                 figures = [n if math.isfinite(n) else "" for n in (e.value, e.low, e.high)]
                 rows.append([model.name, scope, group, metric, *figures, e.method, e.reason])

@@ -1,8 +1,9 @@
 """Read and validate a spec, reporting every error at once."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -39,10 +40,11 @@ class LoadedSpec:
     folder: Folder
     text: str
     document: ParsedYaml | None
+    name_place: Callable[[Location], str]  # as an error starts
     notices: tuple[str, ...] = ()  # what the user should know of its encoding
 
     def where(self, *location: str | int) -> str:
-        return _where(self.document, location)
+        return self.name_place(location)
 
 
 def names_a_file(key: str, value: str) -> bool:
@@ -74,31 +76,46 @@ def load_file(path: Path, vocabulary: Vocabulary) -> LoadedSpec:
 
 def load_text(text: str, name: str, context: Context) -> LoadedSpec:
     document = ParsedYaml(text, name)
-    spec = _validate(document.value, document, context)
+    name_place = partial(_in_text, document)
+    spec = _validate(document.value, document, context, name_place)
     return LoadedSpec(
         spec=spec,
         folder=context.folder,
         text=_portable(text, document, context.folder),
         document=document,
+        name_place=name_place,
     )
 
 
-def load_mapping(raw: Mapping[str, Any], vocabulary: Vocabulary) -> LoadedSpec:
+def _in_mapping(location: Location) -> str:
+    return f"spec ({messages.path_text(location)})" if location else "spec"
+
+
+def load_mapping(
+    raw: Mapping[str, Any],
+    vocabulary: Vocabulary,
+    name_place: Callable[[Location], str] = _in_mapping,
+) -> LoadedSpec:
     context = Context(folder=Folder(root=Path.cwd()), vocabulary=vocabulary)
-    spec = _validate(raw, None, context)
-    text = yaml.safe_dump(_plain(raw), sort_keys=False, allow_unicode=True, default_flow_style=None)
+    spec = _validate(_with_lists(raw), None, context, name_place)
+    text = yaml.safe_dump(
+        _plain(_with_lists(raw)), sort_keys=False, allow_unicode=True, default_flow_style=None
+    )
     return LoadedSpec(
         spec=spec,
         folder=context.folder,
         text=_portable(text, ParsedYaml(text, ""), context.folder),
         document=None,
+        name_place=name_place,
     )
 
 
-def _validate(raw: Any, document: ParsedYaml | None, context: Context) -> Spec:
+def _validate(
+    raw: Any, document: ParsedYaml | None, context: Context, name_place: Callable[[Location], str]
+) -> Spec:
     if not isinstance(raw, Mapping):
         raise SpecError(
-            f"{_where(document, ())}: this is not a spec. "
+            f"{name_place(())}: this is not a spec. "
             "The smallest is `models: [{file: predictions.csv}]`."
         )
     problems = list(references.cross_check(raw, context))
@@ -107,8 +124,7 @@ def _validate(raw: Any, document: ParsedYaml | None, context: Context) -> Spec:
     except ValidationError as error:
         problems += [(messages.location_of(e), messages.describe(e)) for e in error.errors()]
     found = [
-        (document.line(at) if document else 0, f"{_where(document, at)}: {text}")
-        for at, text in problems
+        (document.line(at) if document else 0, f"{name_place(at)}: {text}") for at, text in problems
     ]
     if document:
         found += [(n, f"{document.name}, line {n}: {text}") for n, text in document.problems]
@@ -120,8 +136,8 @@ def _validate(raw: Any, document: ParsedYaml | None, context: Context) -> Spec:
     return spec
 
 
-def _where(document: ParsedYaml | None, location: Location) -> str:
-    place = f"{document.name}, line {document.line(location)}" if document else "spec"
+def _in_text(document: ParsedYaml, location: Location) -> str:
+    place = f"{document.name}, line {document.line(location)}"
     return f"{place} ({messages.path_text(location)})" if location else place
 
 
@@ -148,19 +164,31 @@ def _lists_files(location: Location) -> bool:
     return location == ("previous",) or (location[:1], location[2:]) == (("models",), ("samples",))
 
 
+def _with_lists(value: Any) -> Any:
+    """Arrays and their scalars as Python's own, as in `classes=model.classes_`. Data stays."""
+    if isinstance(value, Mapping):
+        return {k: v if k == "data" else _with_lists(v) for k, v in value.items()}
+    if isinstance(value, list | tuple | range):
+        return list(map(_with_lists, value))
+    if not (method := getattr(type(value), "to_list", getattr(type(value), "tolist", None))):
+        return value
+    plain = method(value)
+    if isinstance(plain, list) and all(type(v) is float and v.is_integer() for v in plain):
+        return list(map(int, plain))  # labels that came as floats
+    return plain
+
+
 def _plain(value: Any) -> Any:
     """A Python mapping in types that YAML can hold, with no row of any frame."""
     if isinstance(value, Mapping):
         return {
-            _plain(k): FRAME_PLACEHOLDER
+            _plain(k.item() if hasattr(k, "item") else k): FRAME_PLACEHOLDER
             if k == "data" and not isinstance(v, str | int | float)
             else _plain(v)
             for k, v in value.items()
         }
     if hasattr(value, "columns"):
         return {"data": FRAME_PLACEHOLDER}
-    if hasattr(value, "tolist"):
-        return _plain(value.tolist())
     if isinstance(value, list | tuple | set):
         return [_plain(item) for item in value]
     return value if value is None or type(value) in (bool, int, float) else str(value)

@@ -97,7 +97,7 @@ class Source(Reading):
     """A table: `*_file` keys take a path, or a mapping with `file` and the reading keys."""
 
     file: File | None = key("A file, a glob or a folder of parts.")
-    data: SkipJsonSchema[Any] = key("In Python only: a pandas or polars frame in place of `file`.")
+    data: SkipJsonSchema[Any] = key("In Python only: a frame or a mapping of arrays, for `file`.")
 
     @model_validator(mode="after")
     def _one_input(self) -> Self:

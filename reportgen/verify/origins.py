@@ -19,7 +19,12 @@ VERSION_LENGTH = 24
 HOW_IT_CAME = dict(
     zip(
         NOT_A_FILE,
-        ("it was a data frame", "it came from standard input", "it came through a pipe"),
+        (
+            "it was a data frame",
+            "it was given as arrays",
+            "it came from standard input",
+            "it came through a pipe",
+        ),
         strict=True,
     )
 )
