@@ -22,7 +22,7 @@ LINKED = [
     ROOT / "out/sample/report.pdf",
     ROOT / "reportgen/results.schema.json",
 ]
-LICENCE = "templates/fonts/LICENSE"
+LICENCE = "templates/fonts/LICENSE.md"  # MkDocs leaves a folder of that name out
 
 
 @cache
@@ -40,9 +40,9 @@ def report_files(spec, built):
 
 def on_files(files, config):
     added = {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in LINKED}
-    added[f"{LICENCE}.txt"] = (ROOT / f"{LICENCE}.md").read_bytes()
+    added["font-licence.txt"] = (ROOT / LICENCE).read_bytes()
     readme = (ROOT / "README.md").read_text("utf-8")
-    added["index.md"] = readme.replace("](docs/", "](").replace(f"{LICENCE}.md", f"{LICENCE}.txt")
+    added["index.md"] = readme.replace("](docs/", "](").replace(LICENCE, "font-licence.txt")
     for spec in SPECS:
         for name, content in report_files(spec, config.extra["reports"]).items():
             if not name.endswith(".md"):
