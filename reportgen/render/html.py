@@ -107,6 +107,7 @@ def page(
         "review": presentation.review,
         "theme": theme,
         "medium": medium,
+        "abridges": medium == "print" and view.abridges,
         "logo": view.files.logo,
         "css": Markup(style_sheet(theme, medium)),
         "summary": first,

@@ -20,6 +20,7 @@ from reportgen.wording import Prose, capitalised, joined, say, together
 
 MODELS_ACROSS = 4  # more figure columns than this, and models become rows
 METRICS_ACROSS = 8
+THE_REST = "The HTML report has them all, as does the results.json that is attached to this PDF."
 T = TypeVar("T")
 
 
@@ -117,10 +118,7 @@ def abridged_in_print(table: TextTable, foremost: Iterable[int], *, which: str) 
     if len(table.rows) <= PRINTED_ROWS:
         return table
     rows = [table.rows[at] for at in sorted(islice(foremost, PRINTED_ROWS))]
-    told = (
-        f"These are {PRINTED_ROWS} of the {len(table.rows):,} {which}. The HTML report has them "
-        "all, as does the results.json that is attached to this PDF."
-    )
+    told = f"These are {PRINTED_ROWS} of the {len(table.rows):,} {which}. {THE_REST}"
     return replace(table, in_print=replace(table, rows=rows, caption=together(table.caption, told)))
 
 

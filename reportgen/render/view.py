@@ -16,6 +16,7 @@ from reportgen.wording import Prose, capitalised, model_name, number, say
 class View:
     results: Results
     files: ThemeFiles
+    abridges: bool = True  # long tables in the PDF; releases before 1.7.0 did not
 
     @property
     def task(self) -> Task:

@@ -5,7 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reportgen.errors import OutputError
+from reportgen.render.blocks import TextTable
+from reportgen.render.document import Document
 from reportgen.render.engine import WITHOUT_PDF, load_weasyprint
+from reportgen.render.tables import THE_REST
 from reportgen.render.theme import ThemeFiles
 from reportgen.report import FORMATS, Report
 from reportgen.results import Results
@@ -47,9 +50,19 @@ def compare(
                 report = Report(results_of(stored), files=ThemeFiles(), stored=stored)
             else:
                 report = Report(_as_of_this_release(record), files=files, stored=stored)
+            if _has_long_tables_whole(shown, report._document):
+                report._document = Document(replace(report._document.view, abridges=False))
             _compare(shown, report, record, found, is_copy=is_copy)
     except UnreadablePdfError as error:
         found.differs.append(f"The PDF cannot be compared with the results: {error}.")
+
+
+def _has_long_tables_whole(shown: Edition, document: Document) -> bool:
+    """As earlier releases printed them. Then every row is compared."""
+    blocks = (block for own in document.blocks.values() for block in own)
+    if not any(isinstance(block, TextTable) and block.in_print for block in blocks):
+        return False
+    return not any(squashed(THE_REST) in shown.text(page) for page in shown.viewer.numbers)
 
 
 def _as_of_this_release(record: Results) -> Results:

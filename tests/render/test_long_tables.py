@@ -1,10 +1,11 @@
 import re
+from pathlib import Path
 
 import numpy as np
 
 import reportgen
-from reportgen.render import html
-from tests.support import scored
+from reportgen.render import html, tables
+from tests.support import scored, write
 
 
 def pages(report):
@@ -38,3 +39,14 @@ def test_the_pdf_keeps_the_weakest_classes():
     assert (len(shown), len(every)) == (200, 210)
     assert {f"c{i}" for i in range(205, 210)} <= shown
     assert "These are 200 of the 210 classes" in printed
+
+
+def test_a_pdf_verifies_whether_or_not_its_release_abridged_tables(cli, monkeypatch):
+    scored(600, shop=np.char.add("shop ", (np.arange(600) % 12).astype(str))).write_csv("p.csv")
+    spec = write("s.yaml", "models: [{file: p.csv}]\nslices: [shop]\nsections: [slices]")
+    cli("build", spec, "--out", "whole")
+    monkeypatch.setattr(tables, "PRINTED_ROWS", 5)
+    cli("build", spec, "--out", "abridged")
+    assert Path("whole/report.pdf").read_bytes() != Path("abridged/report.pdf").read_bytes()
+    for folder in ("whole", "abridged"):
+        assert cli("verify", f"{folder}/report.pdf", "--strict")[0] == 0
