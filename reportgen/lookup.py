@@ -1,10 +1,11 @@
 """A record's figures and findings, in the shapes that Python code asks for."""
 
 import math
+from difflib import get_close_matches
 
 import polars as pl
 
-from reportgen.errors import SpecError, listing, unknown
+from reportgen.errors import SpecError, listing, shown, unknown
 from reportgen.metrics import FIGURES, METRICS, spellings
 from reportgen.render.metrics_csv import SCOPES, scopes
 from reportgen.render.tables import with_basis
@@ -25,7 +26,10 @@ FINDING = {
 def value(results: Results, metric: str, model: str | None) -> float | None:
     names = {i: i for i in FIGURES} | spellings()
     if not isinstance(metric, str) or metric.lower() not in names:
-        raise SpecError(f"value(): {unknown('metric', str(metric), names)}")
+        near = get_close_matches("_".join(reversed(str(metric).split("_"))), names, 1, 0.95)
+        near = near or get_close_matches(str(metric), names, 4)
+        hint = f"Near it: {listing(near)}" if near else "metrics() lists them"
+        raise SpecError(f"value(): unknown `metric` {shown(metric)}. {hint}.")
     own, wanted = _model(results, model), names[metric.lower()]
     deployed = {i + IN_DEPLOYMENT: found for i, found in own.at_deployment.items()}
     if found := (deployed | with_basis(results, own)).get(wanted):
@@ -48,7 +52,7 @@ def _model(results: Results, name: str | None) -> ModelResult:
 
 
 def metrics(results: Results, scope: str) -> pl.DataFrame:
-    if scope not in SCOPES:
+    if str(scope) not in SCOPES:
         raise SpecError(f"metrics(): {unknown('scope', str(scope), SCOPES)}")
     rows = [
         (model.name, group, i, *map(_number, e.with_ends), e.method or None, e.reason or None)

@@ -106,7 +106,7 @@ class Report:
 
         if not isinstance(name, str) or name not in self._charts:
             raise SpecError(f"figure(): {unknown('chart `name`', str(name), self._charts)}")
-        return figure(self._document.view, self._charts[name])
+        return figure(self._charts[name])
 
     def to_dict(self) -> dict[str, Any]:
         """The content of results.json."""

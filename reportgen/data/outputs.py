@@ -247,6 +247,14 @@ def _unscored_classes(plan: SamplePlan, rows: Screening, settled: Settled) -> li
     return sorted(set(range(len(classes.names))) - scored) if can_be_implied else []
 
 
+def _as_models_sort(names: Sequence[str]) -> list[str]:
+    """A list in a message gets copied, so it should be the likely one."""
+    try:
+        return sorted(names, key=float)
+    except ValueError:
+        return sorted(names)
+
+
 def _class_order(
     plan: SamplePlan, settled: Settled, unscored: Sequence[int], *, width: int, first_row: str
 ) -> tuple[list[int], list[DataNote]]:
@@ -268,7 +276,7 @@ def _class_order(
         raise DataError(
             f"{first_row}: there are {width} scores for {k} classes "
             f"({listing(classes.names, 8)}). List every class under `classes`, in the scores' "
-            "order."
+            "order. A class that the model never learnt needs a score of 0."
         )
     if settled.listed is not None:
         return [classes.require(name, plan.place) for name in settled.listed], []
@@ -276,8 +284,8 @@ def _class_order(
     if len(numbered) < k:
         raise DataError(
             f"{plan.place}: a list of scores does not say which class each belongs to. "
-            f"List {listing(classes.names, 8)} under `classes`, in the scores' order; in "
-            "scikit-learn that is `model.classes_`."
+            f"List {listing(_as_models_sort(classes.names), 8)} under `classes`, in the scores' "
+            "order; in scikit-learn that is `model.classes_`."
         )
     return numbered, [
         plan.roles.table.note("inferred", "The scores are in the order of the classes' numbers.")

@@ -95,7 +95,9 @@ def ordered(loaded: LoadedSpec, found: Classes) -> tuple[Classes, list[DataNote]
         if numbers and not _are_even(numbers):
             names = _with_gaps_filled(names)
         if not (numbers := _numbers(names)) or not _are_even(numbers):
-            likely = _in_order(names, places) if (places := _places(names)) else names
+            # An example gets copied, so one in no known order must not use the real names.
+            places = _places(names)
+            likely = _in_order(names, places) if places else ["low", "medium", "high"]
             raise DataError(
                 f"{place}: the steps of the scale cannot be told from {listing(names, 8)}. List "
                 "every step from the lowest to the highest, as in `classes: "

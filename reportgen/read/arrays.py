@@ -11,19 +11,21 @@ from reportgen.read.frames import from_cells, from_pandas, from_polars
 from reportgen.read.numpy_files import READABLE_KINDS, from_numpy
 from reportgen.read.part import Part
 from reportgen.read.typed import UnreadableColumn, typed_part
+from reportgen.spec.arrays import by_class
 
 FORMAT = "arrays"
 
 
 def open_arrays(data: Mapping[Any, Any], label: str) -> Part:
     """Entries go together by position. A column is converted only when it is asked for."""
-    columns = {name: _sliceable(own, f"{label}: {shown(name)}") for name, own in data.items()}
+    given = dict(_flat(data))
+    columns = {name: _sliceable(own, f"{label}: {shown(name)}") for name, own in given.items()}
     if not columns:
         raise DataError(
             f'{label}: `data` is empty. Give columns, as in {{"truth": y, "score": p}}.'
         )
     _require_one_length(columns, label)
-    _require_one_order(columns, label)
+    _require_one_order(given, label)
     each = list(columns.values())
 
     def read(positions: Sequence[int], rows: int) -> Iterator[list[pl.Series]]:
@@ -33,6 +35,21 @@ def open_arrays(data: Mapping[Any, Any], label: str) -> Part:
             yield [_series(each[i], slice(start, start + step), i) for i in positions]
 
     return typed_part(read, list(columns), label=label, format=FORMAT)
+
+
+def _flat(data: Mapping[Any, Any]) -> Iterator[tuple[Any, Any]]:
+    """A frame with a column for each class becomes `scores.cat`, `scores.dog` and so on."""
+    for name, value in data.items():
+        if not (parts := by_class(value)):
+            yield name, value
+        for label, column in parts.items():
+            is_mark = len(parts) > 1 and str(getattr(column, "dtype", "")) in ("bool", "Boolean")
+            yield f"{name}.{label}", _as_numbers(column) if is_mark else column
+
+
+def _as_numbers(marks: Any) -> Any:
+    """One-hot booleans, as `get_dummies` makes them."""
+    return marks.cast(pl.UInt8) if isinstance(marks, pl.Series) else marks.astype(np.uint8)
 
 
 def _sliceable(column: Any, place: str) -> Any:
@@ -55,7 +72,7 @@ def _sliceable(column: Any, place: str) -> Any:
             f"{place} has the shape {values.shape}. Give one value, or one row of them, for each "
             "case."
         )
-    return values
+    return _as_numbers(values) if values.ndim == 2 and values.dtype == bool else values
 
 
 def _is_pandas_series(column: Any) -> bool:
@@ -76,7 +93,7 @@ def _require_one_length(columns: Mapping[Any, Any], label: str) -> None:
 
 def _require_one_order(columns: Mapping[Any, Any], label: str) -> None:
     """pandas itself would match such series by their index, and scikit-learn by position."""
-    indexes = [(name, own.index) for name, own in columns.items() if _is_pandas_series(own)]
+    indexes = [(name, own.index) for name, own in columns.items() if hasattr(own, "iloc")]
     for name, index in indexes[1:]:
         first, other = indexes[0]
         if not index.equals(other) and index.isin(other).all() and other.isin(index).all():
@@ -97,7 +114,8 @@ def _series(column: Any, rows: slice, position: int) -> pl.Series:
         return from_numpy(part)
     if isinstance(part, np.ndarray) and part.dtype.kind not in "OT":
         raise UnreadableColumn(position, f"its type is {part.dtype}. Give numbers or text.")
-    return from_cells([None if _is_missing(cell) else cell for cell in part])
+    cells = (list(cell) if isinstance(cell, tuple | set) else cell for cell in part)
+    return from_cells([None if _is_missing(cell) else cell for cell in cells])
 
 
 def _is_missing(cell: Any) -> bool:

@@ -90,7 +90,7 @@ def _plain(cell: Any) -> Any:
     """Arrays and tensors as lists, with each narrow float as its shortest decimal."""
     if isinstance(cell, str):
         return cell
-    if isinstance(cell, list | tuple | set | frozenset):
+    if isinstance(cell, list):
         return [_plain(item) for item in cell]
     if isinstance(cell, dict):
         return {key: _plain(item) for key, item in cell.items()}

@@ -100,6 +100,7 @@ class Panel:
     title: str = ""
     picture: Picture
     alt: str = ""  # where it says more than its chart's
+    is_implied: bool = False  # in a key: a lone model, which only a figure by itself needs named
 
     @property
     def is_wide(self) -> bool:
@@ -115,6 +116,10 @@ class Chart:
     panels: Sequence[Panel]
     key: Sequence[Panel] = ()
     name: str = ""  # for `Report.figure`, where the section's id would not tell it from others
+
+    @property
+    def key_on_a_page(self) -> list[Panel]:
+        return [entry for entry in self.key if not entry.is_implied]
 
     @property
     def rows(self) -> list[list[Panel]]:
@@ -207,7 +212,7 @@ def texts(block: Block) -> Iterator[str]:
             yield from (cell for row in block.rows for cell in row if isinstance(cell, str))
         case Chart():
             yield block.caption
-            for panel in (*block.key, *block.panels):
+            for panel in (*block.key_on_a_page, *block.panels):
                 yield from (panel.title, panel.picture.words)
         case Findings():
             for entry in block.entries:

@@ -4,12 +4,10 @@ from collections import Counter
 
 from matplotlib.figure import Figure
 
-from reportgen.charts import svg
 from reportgen.charts.svg import Swatch
 from reportgen.charts.whole import whole
 from reportgen.render.blocks import Chart
 from reportgen.render.document import Document
-from reportgen.render.view import View
 
 
 def named_charts(document: Document) -> dict[str, Chart]:
@@ -24,18 +22,7 @@ def named_charts(document: Document) -> dict[str, Chart]:
     return charts
 
 
-def figure(view: View, chart: Chart) -> Figure:
+def figure(chart: Chart) -> Figure:
     rows = [[(str(panel.title), panel.picture) for panel in row] for row in chart.rows]
     key = {str(e.title): e.picture for e in chart.key if isinstance(e.picture, Swatch)}
-    return whole(str(chart.caption), rows, key or _lone_model(view, chart))
-
-
-def _lone_model(view: View, chart: Chart) -> dict[str, Swatch]:
-    """On a page it needs no key, but a figure stands alone."""
-    name = view.models[0].name
-    pen = view.pen(name)
-    is_drawn = any(pen.colour in panel.picture.body for panel in chart.panels)
-    is_named = any(panel.title == name for panel in chart.panels)
-    if view.several_models or is_named or not is_drawn:
-        return {}
-    return {name: svg.swatch(pen, line=True)}
+    return whole(str(chart.caption), rows, key)

@@ -91,10 +91,10 @@ class _Writer:
 
     def chart(self, chart: b.Chart, section: str) -> Iterator[str]:
         yield f"*{text(chart.caption)}*"
-        if chart.key:
+        if chart.key_on_a_page:
             yield " ".join(
                 f"{self.image(entry, 'Key symbol', 'key')} {text(entry.title)}"
-                for entry in chart.key
+                for entry in chart.key_on_a_page
             )
         for panel in chart.panels:
             if panel.title:

@@ -1,7 +1,7 @@
 """What every section needs: the results, and names and pens for the models."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from reportgen.charts import style, svg
@@ -63,10 +63,9 @@ class View:
         return style.model_pen(names.index(name))
 
     def key(self, models: Iterable[ModelResult], *, line: bool = True) -> list[Panel]:
-        """Tells the models in a chart apart. A lone model needs no key."""
-        if not self.several_models:
-            return []
-        return key({m.name: self.pen(m.name) for m in models}, line=line)
+        """Tells the models in a chart apart."""
+        entries = key({m.name: self.pen(m.name) for m in models}, line=line)
+        return [replace(entry, is_implied=not self.several_models) for entry in entries]
 
     def titled(self, model: ModelResult, title: str) -> str:
         if not self.several_models:

@@ -17,6 +17,14 @@ OF_THE_MODEL = (Model.model_fields.keys() - Reading.model_fields.keys()) - {
 }
 OF_THE_REVIEW = (Spec.model_fields.keys() - Reading.model_fields.keys()) - {"models", "truth_file"}
 KEYS = sorted({*OF_THE_MODEL, *OF_THE_REVIEW, "columns", "time_format", "decimal"})
+OF_SCIKIT_LEARN = {
+    "y_pred": "prediction=...",
+    "y_score": "scores=...",
+    "pos_label": "positive=...",
+    "labels": "classes=...",
+    "sample_weight": 'columns={"weight": ...}',
+    "groups": 'columns={"cluster": ...}',
+}
 SNIFFED = 200  # cases
 LIST_COLUMNS = ("slices", "protected", "features")  # each takes names, or the columns themselves
 
@@ -37,7 +45,7 @@ def spec_of_arrays(
         raise SpecError('evaluate(): `columns` takes a mapping, as in {"weight": weights}.')
     if prediction is None and scores is None:
         raise SpecError("evaluate() needs `prediction`, `scores` or both.")
-    roles = {"truth": table.add_outputs("truth", truth), "prediction": "none"}
+    roles = {"truth": table.add_outputs("truth", truth), "prediction": "none", "count": "none"}
     if prediction is not None:
         roles["prediction"] = table.add_outputs("prediction", prediction)
         _require_labels(prediction, truth)
@@ -45,6 +53,10 @@ def spec_of_arrays(
         roles["score"] = "none"
     else:
         roles |= _score_roles(table, scores, is_multilabel=spec.get("task") == "multilabel")
+        if "score" in roles and "positive" in spec and not spec.get("lower_is_positive"):
+            _require_score_of(str(spec["positive"]), scores, truth)
+        if roles.get("scores") == "scores" and "classes" not in spec:
+            _require_plain_order(truth)
     for role, value in stated.items():
         roles[role] = table.add(role, value) if _is_array(value) else value
     for key in LIST_COLUMNS:
@@ -59,6 +71,8 @@ def spec_of_arrays(
 
 def _require_known(keys: Iterable[str]) -> None:
     for key in (key for key in keys if key not in KEYS):
+        if key in OF_SCIKIT_LEARN:
+            raise SpecError(f"evaluate(): for `{key}`, write `{OF_SCIKIT_LEARN[key]}`.")
         if key == "models":
             raise SpecError("evaluate() reviews one model. For several, give `models` to build().")
         for block, fields in (("deployment", StatedDeployment), ("columns", Columns)):
@@ -85,6 +99,25 @@ def _require_labels(prediction: Any, truth: Any) -> None:
         )
 
 
+def _require_score_of(positive: str, scores: Any, truth: Any) -> None:
+    name = next(iter(by_class(scores)), getattr(scores, "name", None))
+    if isinstance(name, str) and name != positive and name in map(str, islice(truth, SNIFFED)):
+        raise DataError(
+            f"evaluate(): `scores` is named after the class {shown(name)}, but `positive` is "
+            f"{shown(positive)}. Give the positive class's scores, or those of both classes."
+        )
+
+
+def _require_plain_order(truth: Any) -> None:
+    """Numbers that are held as text are sorted as text by a model: "1", "10", "2"."""
+    labels = truth if not hasattr(truth, "columns") and len(_shape(truth)) == 1 else ()
+    if isinstance(next(iter(labels), None), str) and any(str(label) == "10" for label in labels):
+        raise DataError(
+            'evaluate(): the labels in `truth` are text, so the column of `scores` for "10" may '
+            'come before that for "2". Give their order, as in `classes=model.classes_`.'
+        )
+
+
 class _Table:
     def __init__(self) -> None:
         self.columns: dict[str, Any] = {}
@@ -104,25 +137,25 @@ class _Table:
                 f"evaluate(): `{argument}` takes a list, an array or a series with an entry for "
                 f"each case, not {type(value).__name__}. For a file or a frame, call build()."
             )
-        if not (isinstance(value, Mapping) or hasattr(value, "columns")):
-            return self.add(argument, value)
-        by_class = _named_columns(value, argument)
-        if len(by_class) == 1:
-            return self.add(argument, *by_class.values())
-        if _is_unnamed(value):
-            return self.add(argument, value.to_numpy())
-        return {name: self.add(f"{argument}[{name}]", own) for name, own in by_class.items()}
+        self.add(argument, value)
+        parts = by_class(value)
+        if len(parts) == 1:
+            return f"{argument}.{next(iter(parts))}"
+        return {name: f"{argument}.{name}" for name in parts} or argument
 
 
-def _is_unnamed(frame: Any) -> bool:
-    """Whether its columns go by what pandas or polars calls those of an array."""
-    names = getattr(frame, "columns", [])
+def by_class(value: Any) -> dict[str, Any]:
+    """A mapping's or a frame's columns, unless they go by what the library calls an array's."""
+    names = getattr(value, "columns", [])
     by_default = [f"column_{position}" for position in range(len(names))]
-    return len(names) > 0 and (getattr(names, "start", None) == 0 or list(names) == by_default)
+    is_unnamed = getattr(names, "start", None) == 0 or list(names) == by_default
+    return _named_columns(value, "") if isinstance(value, Mapping) or not is_unnamed else {}
 
 
 def _are_names(value: Any) -> bool:
-    return isinstance(value, str | list | tuple) or hasattr(value, "get_loc")  # a pandas index
+    if isinstance(value, list | tuple):
+        return not any(getattr(entry, "shape", ()) for entry in value)
+    return isinstance(value, str) or hasattr(value, "get_loc")  # a pandas index
 
 
 def _score_roles(table: _Table, scores: Any, *, is_multilabel: bool) -> dict[str, Any]:
@@ -130,7 +163,9 @@ def _score_roles(table: _Table, scores: Any, *, is_multilabel: bool) -> dict[str
         # scikit-learn's forests give the two probabilities of each label as an array of its own.
         scores = list(zip(*(own[:, 1] for own in scores), strict=True))
     named = table.add_outputs("scores", scores)
-    is_single = isinstance(named, str) and _shape(table.columns[named])[1:] in ((), (1,))
+    is_single = isinstance(named, str) and (
+        named != "scores" or _shape(table.columns[named])[1:] in ((), (1,))
+    )
     return {"score" if is_single else "scores": named}
 
 
@@ -159,6 +194,8 @@ def _named_columns(value: Any, argument: str) -> dict[str, Any]:
         return {str(name): column for name, column in value.items()}
     if hasattr(value, "columns") and hasattr(value, "shape"):
         return {str(name): value[name] for name in value.columns}
+    if isinstance(value, list | tuple) and all(hasattr(entry, "shape") for entry in value):
+        return {k: v for entry in value for k, v in _named_columns(entry, argument).items()}
     if _is_array(value) and getattr(value, "name", None):
         return {str(value.name): value}
     raise SpecError(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from reportgen.decoding import decoded
 from reportgen.errors import SpecError
+from reportgen.spec.model import Spec
 from reportgen.spec.yaml_text import MAX_BYTES, ParsedYaml
 
 MODELS_KEY = re.compile(r"""\bmodels["']?\s*:""")
@@ -20,8 +21,10 @@ def holds_a_spec(path: Path) -> bool:
         keys = ParsedYaml(text, str(path)).value if MODELS_KEY.search(text) else None
     except (OSError, ValueError, SpecError):
         return False
-    models = keys.get("models") if isinstance(keys, Mapping) else None
-    return isinstance(models, list) and any(isinstance(model, Mapping) for model in models)
+    if not isinstance(keys, Mapping) or "models" not in keys:
+        return False
+    entries = keys["models"] if isinstance(keys["models"], list) else []
+    return keys.keys() <= Spec.model_fields.keys() or any(isinstance(e, Mapping) for e in entries)
 
 
 def is_named_as_a_spec(path: Path) -> bool:

@@ -170,9 +170,14 @@ def _with_lists(value: Any) -> Any:
         return {k: v if k == "data" else _with_lists(v) for k, v in value.items()}
     if isinstance(value, list | tuple | range):
         return list(map(_with_lists, value))
-    if not (method := getattr(type(value), "to_list", getattr(type(value), "tolist", None))):
+    if hasattr(type(value), "to_list"):  # a series or an index
+        value = value.to_numpy()
+    if not hasattr(type(value), "tolist"):
         return value
-    plain = method(value)
+    # A narrow float is its shortest decimal, as a score is, so that the two can be equal.
+    if str(getattr(value, "dtype", "")) in ("float16", "float32"):
+        value = value.astype(str).astype(float)
+    plain = value.tolist()
     if isinstance(plain, list) and all(type(v) is float and v.is_integer() for v in plain):
         return list(map(int, plain))  # labels that came as floats
     return plain

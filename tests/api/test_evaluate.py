@@ -85,6 +85,7 @@ def test_several_labels_take_a_sparse_matrix_and_a_forests_list_of_arrays():
     [
         {"slices": {"side": HALVES}},
         {"slices": pd.Series(HALVES, name="side")},
+        {"slices": [pd.Series(HALVES, name="side")], "features": {"count": 1 + TRUTH}},
         {"slices": pl.DataFrame({"side": HALVES})},
         {"slices": ["side"], "data": pd.DataFrame({"side": HALVES, "truth": 0, "y_pred": 1})},
     ],
@@ -97,6 +98,30 @@ def test_keys_of_the_spec_and_of_the_model_are_taken_with_their_arrays(keys):
     row = report.metrics("slice").filter(model="Bayes", group="side=west", metric="recall")
     expected = metrics.recall_score(TRUTH[1::2], SCORE[1::2] >= 0.8, sample_weight=weights[1::2])
     assert row["value"].item() == pytest.approx(expected)
+
+
+def test_a_column_named_count_does_not_multiply_the_cases():
+    report = evaluate(TRUTH, scores=SCORE, features={"count": 1 + np.arange(len(TRUTH)) % 4})
+    assert report.to_dict()["models"][0]["rows"] == len(TRUTH)
+
+
+def test_a_narrow_threshold_meets_the_scores_that_equal_it():
+    scores = np.float32([0.1, 0.2, 0.3, 0.3, 0.9, 0.6])
+    assert evaluate([0, 0, 1, 1, 1, 0], scores=scores, threshold=scores[2]).value("recall") == 1
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame, dict])
+def test_a_frame_among_arrays_keeps_its_classes(kind):
+    scores = kind({"good": SCORE, "bad": PROBABILITIES[:, 0]})
+    spec = {"classes": ["bad", "good"], "positive": "good"}
+    report = reportgen.build(spec | {"models": [{"data": {"truth": WORDS, "scores": scores}}]})
+    assert report.value("roc_auc") == pytest.approx(metrics.roc_auc_score(TRUTH, SCORE))
+
+
+@pytest.mark.parametrize("truth", [pd.get_dummies(TRUTH), pd.get_dummies(TRUTH).to_numpy()])
+def test_one_hot_truth_may_be_boolean(truth):
+    report = evaluate(truth, PREDICTED)
+    assert report.value("recall") == pytest.approx(metrics.recall_score(TRUTH, PREDICTED))
 
 
 def test_no_value_of_an_array_is_in_the_report():
@@ -129,6 +154,15 @@ GAP = np.arange(len(TRUTH)) == 4
         ((TRUTH, None, SCORE), {"threshold": "high"}, r"^evaluate\(\), `threshold`"),
         ((TRUTH, None, SCORE), {"treshold": 0.2}, 'argument "treshold". Did you mean "threshold"'),
         ((TRUTH, PREDICTED), {"prevalence": 0.01}, '`deployment={"prevalence"'),
+        ((TRUTH, PREDICTED), {"pos_label": 0}, "for `pos_label`, write `positive=...`"),
+        ((2 * TRUTH - 1, None, PROBABILITIES), {}, 'List "-1", "1" under `classes`'),
+        ((np.arange(12).astype(str), None, np.eye(12)), {}, "`truth` are text.*`classes="),
+        (
+            (WORDS, None, pd.DataFrame({"good": SCORE})),
+            {"positive": "bad"},
+            "named after the class",
+        ),
+        ((pd.Series(TRUTH), None, pd.DataFrame(PROBABILITIES)[::-1]), {}, "same index in a"),
         ((TRUTH, PREDICTED), {"slices": HALVES}, "`slices` takes a frame"),
         (
             (TRUTH, PREDICTED),

@@ -25,7 +25,8 @@ def test_a_value_is_a_float_or_none(report):
     [
         (("recall",), 'which `model`: "Some", "Never"'),
         (("recall", "Sone"), 'unknown model "Sone". Did you mean "Some"'),
-        (("recal", "Some"), 'unknown metric "recal". Did you mean "recall"'),
+        (("recal", "Some"), 'unknown `metric` "recal". Near it: "recall"'),
+        (("macro_f1", "Some"), 'Near it: "f1_macro".$'),
         (("hamming_loss", "Some"), "has no `metric` hamming_loss"),
     ],
 )
