@@ -70,8 +70,9 @@ class Ranking:
         places = np.empty(len(score), np.intp)
 
         def fill(rows: slice) -> None:
-            steps = np.searchsorted(self.lowest, score[rows], "right") - 1
-            places[rows] = steps + outcome[rows] * len(self.lowest)
+            order = np.argsort(score[rows])  # a search is several times as fast in order
+            places[rows][order] = np.searchsorted(self.lowest, score[rows][order], "right") - 1
+            places[rows] += outcome[rows] * len(self.lowest)
 
         map_chunks(fill, len(score))
         return places

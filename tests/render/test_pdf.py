@@ -32,21 +32,24 @@ def build(formats="pdf", **keys):
     return Path("out/report.pdf")
 
 
-def assert_valid(path):
+def assert_valid(*paths):
     for flavour in ("3a", "ua1"):
         checked = subprocess.run(
-            [outside_program("verapdf"), "-f", flavour, "--format", "text", "-v", path],
+            [outside_program("verapdf"), "-f", flavour, "--format", "text", "-v", *paths],
             capture_output=True,
             text=True,
         )
-        assert checked.stdout.startswith("PASS"), checked.stdout
+        assert len(re.findall("^PASS", checked.stdout, re.MULTILINE)) == len(paths), checked.stdout
 
 
 @pytest.mark.parametrize("name", EXAMPLE_NAMES)
-def test_examples_are_archival_accessible_and_match_the_schema(name, example):
+def test_examples_match_the_schema(name, example):
     results = json.loads((example(name) / "results.json").read_text(), parse_constant=pytest.fail)
     jsonschema.validate(results, json.loads((ROOT / "reportgen/results.schema.json").read_text()))
-    assert_valid(example(name) / "report.pdf")
+
+
+def test_examples_are_archival_and_accessible(example):
+    assert_valid(*(example(name) / "report.pdf" for name in EXAMPLE_NAMES))
 
 
 def test_furniture_and_attachments(example):
