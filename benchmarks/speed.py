@@ -210,7 +210,8 @@ The work is one simulated CSV file (id, 0/1 truth with 1% positive, a score with
 four-valued region) and one model. reportgen makes every metric, interval, chart and check, with
 region as a slice, and hashes the file. Evidently 0.7.23 saves its `ClassificationPreset` as HTML.
 One script prints seven scikit-learn results, and the other only reads two columns with polars,
-sorts them and computes the ROC AUC. Each peer library has its own environment.
+sorts them and computes the ROC AUC. Each peer library has its own environment. Evidently's time at
+ten million rows varies much from machine to machine, so take that ratio as rough.
 
 {peers}
 
@@ -226,13 +227,16 @@ Most of a small build is spent importing libraries. So with two cores or more, `
 loads those that draw in a second process while it reads the data, and that process then sets the
 pages. It takes 0.1 GB, and more for a long PDF. The output is the same on any number of cores.
 
-The PDF's time is WeasyPrint's. It uses one core, and depends on the pages and not on the rows; that
-is one reason why a PDF [prints at most 200 rows of a table](reading.md#the-sections).
+The PDF's time is WeasyPrint's, and is over half of a small default build. It uses one core, and
+cannot start until the results are known. It depends on the pages and not on the rows; that is one
+reason why a PDF [prints at most 200 rows of a table](reading.md#the-sections).
 
 In large files, reading takes about half of the time, as text is checked block by block before
 polars parses it. Sorting and the calibration fits take most of the rest. A block with stray quotes,
-padding or blank lines goes through Python's strict reader, which is many times slower. Every pair
-of models is compared, so with many of them a `champion` saves time.
+padding or blank lines goes through Python's strict reader, which is many times slower.
+
+Each model's rows are analysed in full, so with many rows the time grows with the number of models.
+Every pair of models is compared too, unless there is a `champion`.
 
 ## Aggregated input
 

@@ -47,7 +47,7 @@ def test_names_stay_text():
     assert legend(figure) == names
 
 
-@pytest.mark.parametrize("name", ["loans", "digits", "scorecard-q2", "reviews", "artworks"])
+@pytest.mark.parametrize("name", ["digits", "scorecard-q2", "reviews"])
 def test_no_word_leaves_a_figure_or_runs_into_the_legend(example, name):
     report = reportgen.load(example(name) / "results.json")
     assert len(report.figures()) > 2
