@@ -26,7 +26,7 @@ START = (
     "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
     "from reportgen.press import serve; serve()"
 )
-# Objects made between two searches for cycles. Python's 700 spends a fifth of a build on them.
+# Objects made between two searches for cycles. Python's 700 suits programs that keep fewer.
 COLLECT_AFTER = 200_000
 
 
@@ -43,7 +43,7 @@ class Press:
         self._send(formats)
 
     def take(self, results: "Results", files: "ThemeFiles") -> None:
-        """Hands over the next report, whose charts are drawn at once."""
+        """Hands over the next report, whose charts are drawn at once if wanted."""
         self._send((results, files))
 
     def pages(self, name: str, beside: Mapping[str, str], record: bytes) -> dict[str, bytes] | None:
@@ -106,14 +106,17 @@ def serve() -> None:
     for name in sections.TITLES:
         importlib.import_module(f"{sections.__name__}.{name}")
     html.compile_templates()
-    if "pdf" in pickle.load(requests):
+    formats = pickle.load(requests)
+    has_charts = any(name in PAGED and name != "summary" for name in formats)
+    if "pdf" in formats:
         engine.load_weasyprint()
     while True:
         message: Any = pickle.load(requests)
         match message:
             case results, files:
                 document = Document(View(results=results, files=files))
-                document.glossary  # noqa: B018 (it takes every block, and keeps them)
+                if has_charts:
+                    document.glossary  # noqa: B018 (it takes every block, and keeps them)
             case name, beside, record:
                 pickle.dump(paged.render(document, name, beside=beside, record=record), answers)
                 answers.flush()

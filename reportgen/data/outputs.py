@@ -248,7 +248,7 @@ def _unscored_classes(plan: SamplePlan, rows: Screening, settled: Settled) -> li
 
 
 def _as_models_sort(names: Sequence[str]) -> list[str]:
-    """A list in a message gets copied, so it should be the likely one."""
+    """A list in a message gets copied, so it follows scikit-learn, not `natural_order`."""
     try:
         return sorted(names, key=float)
     except ValueError:

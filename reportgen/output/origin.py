@@ -3,7 +3,6 @@
 Pages of releases before 1.2.0 have no stamp, and are known by their layout.
 """
 
-import contextlib
 import html
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +16,7 @@ from reportgen.output.names import FORMATS, HTML_INDEX, MARKDOWN_INDEX
 from reportgen.render import cases_csv, metrics_csv
 from reportgen.render.stamp import STAMP, data_files, digest
 from reportgen.results import Provenance, store
-from reportgen.stored.file import PDFIUM_LOCK, StoredFile
+from reportgen.stored.file import StoredFile, pdfium_document
 
 LARGEST = 500_000_000  # bytes; a larger file is not read to find out that it is not ours
 UNSTAMPED_RELEASES = ("1.0.0", "1.1.0")
@@ -75,8 +74,8 @@ def _pdf(path: Path) -> Origin | None:
     content = path.read_bytes()
     if not content.startswith(b"%PDF") or content.count(b"startxref") != 1:
         return None
-    with PDFIUM_LOCK, contextlib.suppress(pypdfium2.PdfiumError):
-        with contextlib.closing(pypdfium2.PdfDocument(content)) as pdf:
+    try:
+        with pdfium_document(content) as pdf:
             attached = {
                 file.get_name(): bytes(file.get_data())
                 for file in map(pdf.get_attachment, range(pdf.count_attachments()))
@@ -87,8 +86,9 @@ def _pdf(path: Path) -> Origin | None:
                 and store.SPEC_NAME in attached
                 and all(kind == raw.FPDF_ANNOT_LINK for page in pdf for kind in _marks(page))
             )
-        return _of_record(attached[store.RESULTS_NAME]) if is_as_written else None
-    return None
+    except pypdfium2.PdfiumError:
+        return None
+    return _of_record(attached[store.RESULTS_NAME]) if is_as_written else None
 
 
 def _marks(page: Any) -> Iterator[int]:

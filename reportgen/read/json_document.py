@@ -37,7 +37,10 @@ class LongList:
         return self._length
 
     def __iter__(self) -> Iterator[Any]:
-        return chain.from_iterable(map(pickle.loads, self._batches))
+        return chain.from_iterable(self.batches())
+
+    def batches(self) -> Iterator[list[Any]]:
+        return map(pickle.loads, self._batches)
 
 
 class LongObject:

@@ -13,7 +13,7 @@ import polars as pl
 
 from reportgen.errors import DataError, shown
 from reportgen.read.header import column_names, folded
-from reportgen.read.json_document import BATCH, LongList, LongObject, parse, parse_document
+from reportgen.read.json_document import LongList, LongObject, parse, parse_document
 from reportgen.read.packing import READ_WHOLE
 from reportgen.read.part import HEAD_CELLS, HEAD_ROWS, Batch, Batches, Part, empty_file, head_rows
 from reportgen.read.text import TextFile, TextPass, lines_of
@@ -93,9 +93,7 @@ def open_json(file: TextFile, known: set[str], *, lines: bool) -> Part:
     names = _names(records, file.label)
 
     def batches(wanted: Sequence[str]) -> Batches:
-        rest = iter(records)
-        parts = iter(lambda: list(islice(rest, BATCH)), [])
-        yield Batch(pl.concat([_frame(part, wanted) for part in parts]), 1)
+        yield Batch(pl.concat([_frame(part, wanted) for part in records.batches()]), 1)
         yield whole.ending()
 
     return Part(
@@ -123,8 +121,8 @@ def _records(document: Any, known: set[str], label: str) -> Iterable[dict[str, A
         if len(are_objects) < 2:
             return document if any(are_objects) else ({"value": item} for item in document)
     elif isinstance(document, OBJECTS):
-        values = document.values()
-        nested = [v for v in values if isinstance(v, LISTS) and isinstance(next(iter(v), 0), dict)]
+        lists = (value for value in document.values() if isinstance(value, LISTS))
+        nested = [own for own in lists if isinstance(next(iter(own), None), dict)]
         parts = {key: value for key, value in document.items() if key in ("columns", "data")}
         header, rows = parts.get("columns"), parts.get("data")
         if isinstance(header, LISTS) and isinstance(rows, LISTS):

@@ -112,7 +112,7 @@ def serialise_once(pdf: Any) -> None:
     """Turns each finished object of a PDF into its bytes.
 
     pydyf would make them twice, once for the file and once for its identifier, and compress a large
-    attachment at a level that takes five times as long to save a few percent.
+    attachment at a level that takes four times as long to save a few percent.
     """
     import pydyf
 

@@ -30,7 +30,7 @@ CJK = re.compile(
     "[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef"
     "\U0001f200-\U0001f2ff\U00020000-\U0003ffff]"
 )
-SPARSE = 2000  # letters; in the largest type, page one holds nearly 3,000
+SPARSE = 2000  # letters; a wrong guess costs only time
 PICTOGRAPHS = range(0x1F300, 0x1FB00)
 
 

@@ -97,10 +97,9 @@ def load_mapping(
     name_place: Callable[[Location], str] = _in_mapping,
 ) -> LoadedSpec:
     context = Context(folder=Folder(root=Path.cwd()), vocabulary=vocabulary)
-    spec = _validate(_with_lists(raw), None, context, name_place)
-    text = yaml.safe_dump(
-        _plain(_with_lists(raw)), sort_keys=False, allow_unicode=True, default_flow_style=None
-    )
+    raw = _with_lists(raw)
+    spec = _validate(raw, None, context, name_place)
+    text = yaml.safe_dump(_plain(raw), sort_keys=False, allow_unicode=True, default_flow_style=None)
     return LoadedSpec(
         spec=spec,
         folder=context.folder,

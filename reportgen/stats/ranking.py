@@ -70,7 +70,7 @@ class Ranking:
         places = np.empty(len(score), np.intp)
 
         def fill(rows: slice) -> None:
-            order = np.argsort(score[rows])  # a search is several times as fast in order
+            order = np.argsort(score[rows])  # a search is faster in order
             places[rows][order] = np.searchsorted(self.lowest, score[rows][order], "right") - 1
             places[rows] += outcome[rows] * len(self.lowest)
 

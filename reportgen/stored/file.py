@@ -14,7 +14,7 @@ from reportgen.errors import DataError
 from reportgen.results import SCHEMA_VERSION
 from reportgen.results.store import RESULTS_NAME, SPEC_NAME
 
-PDFIUM_LOCK = threading.RLock()  # pdfium is not thread-safe, not even for separate documents
+_PDFIUM_LOCK = threading.RLock()  # pdfium is not thread-safe, not even for separate documents
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +79,15 @@ def pdf_reader(content: bytes) -> Iterator[Any]:
         yield pypdf.PdfReader(io.BytesIO(content))
     finally:
         logger.removeHandler(handler)
+
+
+@contextlib.contextmanager
+def pdfium_document(content: bytes) -> Iterator[Any]:
+    """Gives this thread its turn with pdfium. Raises its PdfiumError on a damaged file."""
+    import pypdfium2
+
+    with _PDFIUM_LOCK, contextlib.closing(pypdfium2.PdfDocument(content)) as document:
+        yield document
 
 
 def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ import pypdfium2
 from numpy.typing import NDArray
 from pypdfium2 import raw as pdfium
 
-from reportgen.stored.file import PDFIUM_LOCK
+from reportgen.stored.file import pdfium_document
 from reportgen.verify.structure import Box, UnreadablePdfError
 
 SCALE = 2  # pixels to a point
@@ -145,13 +145,12 @@ class Viewer:
 
 @contextlib.contextmanager
 def viewing(content: bytes) -> Iterator[Viewer]:
-    with PDFIUM_LOCK:
-        try:
-            with contextlib.closing(pypdfium2.PdfDocument(content)) as document:
-                document.init_forms()
-                yield Viewer(document)
-        except pypdfium2.PdfiumError as error:
-            raise UnreadablePdfError("its pages cannot be drawn") from error
+    try:
+        with pdfium_document(content) as document:
+            document.init_forms()
+            yield Viewer(document)
+    except pypdfium2.PdfiumError as error:
+        raise UnreadablePdfError("its pages cannot be drawn") from error
 
 
 def _rendered(page: Any, *, annotations: bool = False) -> Raster:

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reportgen import DataError
-from reportgen.read import json_document, json_tables
+from reportgen.read import json_document
 from reportgen.read.json_document import LongList, LongObject, parse_document
 from tests.support import model, scored, write
 
@@ -21,7 +21,6 @@ VALUES = st.recursive(
 def all_is_long(monkeypatch):
     for name, size in (("BATCH", 3), ("SINGLY", 1), ("STRETCH", 40)):
         monkeypatch.setattr(json_document, name, size)
-    monkeypatch.setattr(json_tables, "BATCH", 7)
 
 
 def plain(value):
